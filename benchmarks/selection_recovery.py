@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from scan2marker.selection.registry import CLASSES, make_selector
+from scan2marker import selection
+from scan2marker.selection.registry import make_selector
 from selection_data import connectomes, planted_edges, planted_regions
 
 DRAWS = range(1000, 1020)
@@ -20,9 +21,9 @@ def regions_found():
         found, kept = [], []
         for seed in DRAWS:
             problem, truth = planted_regions(effect, seed)
-            selection = make_selector("genetic", {}).select(problem)
-            found.append(np.isin(truth, selection.details["ranking"][:10]).sum())
-            kept.append(selection.regions.sum())
+            chosen = make_selector("genetic", {}).select(problem)
+            found.append(np.isin(truth, chosen.details["ranking"][:10]).sum())
+            kept.append(chosen.regions.sum())
         print(
             f"genetic, d = {effect}: {np.mean(found):.1f} of 6 in the top 10, at least 5 in "
             f"{np.sum(np.array(found) >= 5)} of {len(DRAWS)} draws; keeps {np.mean(kept):.0f}"
@@ -43,11 +44,11 @@ def edges_found():
 
 
 def noise():
-    for name in [name for name in CLASSES if name != "custom"]:
+    for name in selection.__all__:
         nested, leaky = [], []
         for seed in DRAWS:
             problem, _ = connectomes(79, 85, seed)
-            selector = make_selector(name, {})
+            selector = getattr(selection, name)()
             wanted = {"random_state": seed, "regions": problem.regions}
             selector.set_params(**{k: v for k, v in wanted.items() if k in selector.get_params()})
             model = StandardScaler(), SVC(kernel="linear", class_weight="balanced")

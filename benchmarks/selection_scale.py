@@ -58,8 +58,13 @@ def wall_seconds(selector, problem):
 
 
 if __name__ == "__main__" and "--threads" in sys.argv:
-    for name, settings in ("genetic", PAPER_RUN | {"runs": 20}), ("robust", {"repeats": 10}):
-        selectors = [make_selector(name, settings | {"n_jobs": threads}) for threads in (1, 2)]
+    from sklearn import clone
+
+    from scan2marker.selection import GeneticSelector, RobustSelector
+
+    for selector in GeneticSelector(**PAPER_RUN | {"runs": 20}), RobustSelector(repeats=10):
+        name = selector.name
+        selectors = [clone(selector).set_params(n_jobs=threads) for threads in (1, 2)]
         one, two = (min(wall_seconds(s, draw(name)) for _ in range(3)) for s in selectors)
         print(f"{name}: {one:.3g} s on one thread, {two:.3g} s on two, {one / two:.2f} times")
 elif __name__ == "__main__":

@@ -6,7 +6,8 @@ from scipy import stats
 from sklearn.feature_selection import f_classif
 from sklearn.metrics import mutual_info_score
 
-from scan2marker.selection import IFSSelector, LassoSelector, RobustSelector, ifs
+from scan2marker.selection import IFSSelector, RobustSelector, ifs
+from scan2marker.selection.lasso import Lasso
 from selection.planted import connectomes, planted_edges, problem_of
 
 
@@ -77,8 +78,8 @@ def test_rounds_leave_out_whole_groups_each_once(rounds, left_out, monkeypatch):
     problem, _ = planted_edges(1.0, 0, subjects=60, regions=10)
     problem = replace(problem, groups=np.arange(60) // 3 * 7)
     seen = []
-    select = LassoSelector.select
-    monkeypatch.setattr(LassoSelector, "select", lambda s, p: seen.append(p.groups) or select(s, p))
+    select = Lasso.select
+    monkeypatch.setattr(Lasso, "select", lambda s, p: seen.append(p.groups) or select(s, p))
     RobustSelector(rounds=rounds).select(problem)
     missing = [set(problem.groups) - set(groups) for groups in seen]
     assert {len(groups) for groups in seen} == {60 - 3 * left_out}

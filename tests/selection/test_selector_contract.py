@@ -2,7 +2,10 @@
 
 import inspect
 import logging
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,12 +17,11 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from scan2marker import selection
 from scan2marker.selection import progress
-from scan2marker.selection.registry import CLASSES, make_selector, selector_class
+from scan2marker.selection.registry import make_selector, selector_class
 from scan2marker.study.selectors import SELECTORS
 from selection.planted import connectomes, planted_edges, problem_of
 
 SMALL = {
-    "none": {},
     "correlation": {},
     "cars": {"runs": 10},
     "genetic": {"runs": 5, "population": 20, "generations": 5, "splits": 5},
@@ -33,9 +35,29 @@ VARIANTS = [*SMALL.items(), ("ifs", {"supervised": False})]
 SUPERVISED = ["correlation", "genetic", "lasso", "ifs", "robust", "point_biserial"]
 
 
+ESTIMATORS = {each.name: each for each in (getattr(selection, t) for t in selection.__all__)}
+
+
+@pytest.mark.parametrize(
+    ("name", "loaded"),
+    [("none", []), ("prevalence", []), ("correlation", []), ("ifs", []), ("robust", ["numba"])],
+)
+def test_a_job_imports_only_what_its_selector_needs(name, loaded):
+    code = (
+        "import sys, scan2marker.evaluation.selecting, scan2marker.evaluation.fitting\n"
+        "from scan2marker.selection.registry import make_selector\n"
+        f"make_selector({name!r}, {{}})\n"
+        "heavy = {'sklearn', 'scipy.stats', 'joblib', 'pydantic', 'pandas', 'numba'}\n"
+        f"assert heavy & set(sys.modules) == set({loaded})"
+    )
+    subprocess.run(
+        [sys.executable, "-c", code], cwd=Path(selection.__file__).parents[2], check=True
+    )
+
+
 @pytest.mark.parametrize("name", SELECTORS)
 def test_settings_equal_the_estimators_arguments(name):
-    arguments = inspect.signature(selector_class(name)).parameters
+    arguments = inspect.signature(ESTIMATORS.get(name, selector_class(name))).parameters
     python_only = {"random_state", "regions", "n_jobs", "verbose"}
     ours = {key: value.default for key, value in arguments.items() if key not in python_only}
     fields = SELECTORS[name].model_fields
@@ -45,12 +67,12 @@ def test_settings_equal_the_estimators_arguments(name):
         for key, field in fields.items()
         if key != "env"
     }
-    assert getattr(selection, CLASSES[name]).name == name
+    assert selector_class(name).name == name
 
 
 @pytest.mark.parametrize(("name", "settings"), VARIANTS)
 def test_estimator_checks(name, settings):
-    check_estimator(make_selector(name, settings), on_skip=None)
+    check_estimator(ESTIMATORS[name](**settings), on_skip=None)
 
 
 @pytest.mark.parametrize("name", SUPERVISED)
@@ -65,7 +87,7 @@ def test_each_task_finds_its_columns_and_no_constant_one(name, task):
         "regression": x[:, 3] + x[:, 20] + 0.5 * rng.normal(size=150),
     }[task]
     x = x * 10.0 ** rng.integers(-6, 7, 30)
-    selector = make_selector(name, SMALL[name])
+    selector = ESTIMATORS[name](**SMALL[name])
     selector.random_state = 0
     if task not in SELECTORS[name].tasks:
         with pytest.raises(ValueError, match="takes only these outcomes"):
@@ -103,7 +125,7 @@ def test_degenerate_rows_give_a_mask_and_no_warning(name, settings, recwarn):
 @pytest.mark.parametrize("name", ["genetic", "robust"])
 def test_shards_and_threads_change_nothing_but_the_seed_does(name):
     problem, _ = planted_edges(1.0, 0, regions=20)
-    selector = make_selector(name, SMALL[name])
+    selector = ESTIMATORS[name](**SMALL[name])
     whole = selector.select(problem)
     shards = [selector.replicate(problem, 0), *selector.shard(problem, range(1, 5))]
     for other in selector.combine(problem, shards), selector.set_params(n_jobs=2).select(problem):
@@ -117,7 +139,7 @@ def test_noise_scores_at_chance_when_nested(name, settings):
     scores = []
     for seed in range(12):
         problem, _ = connectomes(60, 24, seed)
-        selector = make_selector(name, settings)
+        selector = ESTIMATORS[name](**settings)
         if "random_state" in selector.get_params():
             selector.set_params(random_state=seed)
         pipeline = make_pipeline(selector, SVC(kernel="linear", class_weight="balanced"))
@@ -156,7 +178,7 @@ def test_numpy_numbers_from_a_grid_search_are_settings():
 
 def test_only_long_fits_report_progress(monkeypatch, caplog, capsys):
     problem, _ = connectomes(20, 5, 0)
-    selector = make_selector("robust", SMALL["robust"])
+    selector = selection.RobustSelector(**SMALL["robust"])
     with caplog.at_level(logging.INFO, "scan2marker"):
         monkeypatch.setattr(progress, "SECONDS_BETWEEN_REPORTS", np.inf)
         selector.select(problem)

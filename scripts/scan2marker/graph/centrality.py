@@ -4,10 +4,10 @@ For each ordered pair of other regions, a region gains its share of their shorte
 """
 
 import numpy as np
-from numba import njit
 
 from scan2marker.graph.matrix import edge_weights, for_all_regions
 from scan2marker.graph.paths import FAR, edge_lengths, shortest_paths
+from scan2marker.solvers.compiled import compiled
 
 # Paths this close are equally short: with streamline counts, 1/2 + 1/6 must tie with 1/3 + 1/3.
 TIE = 1 + 1e-12
@@ -26,7 +26,7 @@ def betweenness(matrix: np.ndarray, negative: str = "zero") -> np.ndarray:
     return for_all_regions(_shares(distances, orders, starts, ends, lengths[useful]), present)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _shares(
     distances: np.ndarray,
     orders: np.ndarray,

@@ -13,11 +13,11 @@ takes n^3 log n steps in place of n^4.
 """
 
 import numpy as np
-from numba import njit
 
 from scan2marker.graph.matrix import edge_weights, for_all_regions
 from scan2marker.graph.paths import FAR, allow_stops, edge_lengths
 from scan2marker.graph.weights import neighbour_pairs
+from scan2marker.solvers.compiled import compiled
 
 
 def local_efficiency(
@@ -47,7 +47,7 @@ def _alike_together(linked: np.ndarray) -> np.ndarray:
     return order
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _sum_neighbourhoods(
     lengths: np.ndarray,
     roots: np.ndarray,
@@ -88,7 +88,7 @@ def _sum_neighbourhoods(
             sums[order[first]] = _pair_sum(distances, roots[order[first]], nodes, cube_root)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"})
 def _pair_sum(
     distances: np.ndarray, roots: np.ndarray, nodes: np.ndarray, cube_root: bool
 ) -> float:

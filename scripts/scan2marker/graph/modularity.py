@@ -6,7 +6,8 @@ down, not at random, so the result needs no seed and does not follow the order o
 """
 
 import numpy as np
-from numba import njit
+
+from scan2marker.solvers.compiled import compiled
 
 
 def modularity(weights: np.ndarray) -> float:
@@ -21,7 +22,7 @@ def modularity(weights: np.ndarray) -> float:
         shares = members @ shares @ members.T
 
 
-@njit(cache=True)
+@compiled
 def _move_nodes(shares: np.ndarray, strengths: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Move each node to the community that raises Q most, until none gains."""
     size = len(shares)

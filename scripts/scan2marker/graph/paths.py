@@ -1,7 +1,8 @@
 """Shortest paths in an undirected graph, by Floyd and Warshall's method on one triangle."""
 
 import numpy as np
-from numba import njit
+
+from scan2marker.solvers.compiled import compiled
 
 # No path. Finite, because the processor's vector minimum is used only where infinity is ruled out.
 FAR = 1e300
@@ -22,7 +23,7 @@ def shortest_paths(lengths: np.ndarray) -> np.ndarray:
     return lower + lower.T
 
 
-@njit(cache=True, fastmath=FINITE)
+@compiled(fastmath=FINITE)
 def allow_stops(distances: np.ndarray, stops: np.ndarray) -> None:
     """Shorten the lower triangle in place, by letting paths pass through these nodes as well.
 

@@ -9,16 +9,16 @@ From S_1, the p features that pass the correlation screen, for run i of N:
 The result is the S_i with the least cross-validated error, at its best number of components.
 """
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from scan2marker.learning.folds import assign_folds
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
 from scan2marker.selection.columns import unit_columns
 from scan2marker.selection.correlation import screen
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.pls import COLUMNS, VECTORISED, add, dot, pls_path
 from scan2marker.solvers.targets import row_weights, targets
 
@@ -26,7 +26,8 @@ from scan2marker.solvers.targets import row_weights, targets
 CONSTANT = 1e-24
 
 
-class CarsSelector(Selector):
+@dataclass(eq=False, repr=False)
+class Cars(Selector):
     """Screen at p < `alpha`, then let the features compete in `runs` PLS fits.
 
     The subset depends on the seed, so judge a feature by how often it is selected.
@@ -34,21 +35,11 @@ class CarsSelector(Selector):
 
     name = "cars"
 
-    def __init__(
-        self,
-        alpha: float = 0.05,
-        runs: int = 50,
-        folds: int = 5,
-        components: int = 2,
-        sample: float = 0.9,
-        random_state: Any = None,
-    ) -> None:
-        self.alpha = alpha
-        self.runs = runs
-        self.folds = folds
-        self.components = components
-        self.sample = sample
-        self.random_state = random_state
+    alpha: float = 0.05
+    runs: int = 50
+    folds: int = 5
+    components: int = 2
+    sample: float = 0.9
 
     def select(self, problem: Problem) -> Selection:
         """In the details, `survived` counts each column's runs, and `rmse` is each run's error."""
@@ -81,7 +72,7 @@ def _padded(lines: np.ndarray) -> np.ndarray:
     return padded
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _compete(
     columns: np.ndarray,
     target: np.ndarray,
@@ -127,7 +118,7 @@ def _compete(
     return survived, rmse
 
 
-@njit(cache=True, fastmath=VECTORISED, error_model="numpy")
+@compiled(fastmath=VECTORISED)
 def _standardise(
     columns: np.ndarray, subset: np.ndarray, weights: np.ndarray, scaled: np.ndarray
 ) -> None:
@@ -142,7 +133,7 @@ def _standardise(
             scaled[j, i] = (columns[feature, i] - mean) * scale
 
 
-@njit(cache=True)
+@compiled
 def _sample_people(
     weights: np.ndarray, person: np.ndarray, sampled: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -158,7 +149,7 @@ def _sample_people(
     return training
 
 
-@njit(cache=True)
+@compiled
 def _draw_features(
     subset: np.ndarray, importance: np.ndarray, keep: int, draws: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -193,7 +184,7 @@ def _draw_features(
     return subset[:size]
 
 
-@njit(cache=True)
+@compiled
 def _least_kept(importance: np.ndarray, keep: int) -> float:
     """A bound that the `keep` largest reach, by bisection on bits, which sort as the values do."""
     bits, found = importance.view(np.int64), 0

@@ -5,6 +5,8 @@ correlation ratio, √(between-class / total sum of squares). In both cases
 F = (r² / (g − 1)) / ((1 − r²) / (n − g)), with g = 2 for a number, gives the two-sided p.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import betainc
 
@@ -45,14 +47,14 @@ def p_values(r: np.ndarray, problem: Problem) -> np.ndarray:
     return betainc(freedom / 2, (levels - 1) / 2, 1 - r**2)
 
 
-class CorrelationSelector(Selector):
+@dataclass(eq=False, repr=False)
+class Correlation(Selector):
     """Keep the columns with an uncorrected p below `alpha`; with `top`, at most that many."""
 
     name = "correlation"
 
-    def __init__(self, alpha: float = 0.05, top: int | None = None) -> None:
-        self.alpha = alpha
-        self.top = top
+    alpha: float = 0.05
+    top: int | None = None
 
     def select(self, problem: Problem) -> Selection:
         r, p = screen(problem)

@@ -1,5 +1,6 @@
 """A user's own scikit-learn selector."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,14 @@ from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
 
 
-class CustomSelector(Selector):
+@dataclass(eq=False, repr=False)
+class Custom(Selector):
     """Run the selector that `estimator` names. It gets `groups` if its `fit` takes them."""
 
     name = "custom"
 
-    def __init__(
-        self, estimator: str, parameters: dict[str, Any] | None = None, random_state: Any = None
-    ) -> None:
-        self.estimator = estimator
-        self.parameters = parameters
-        self.random_state = random_state
+    estimator: str
+    parameters: dict[str, Any] | None = None
 
     def select(self, problem: Problem) -> Selection:
         selector = load_estimator(self.estimator, self.parameters or {}, problem.seed)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from scan2marker.selection.genes import pack, unpack
+from scan2marker.solvers.compiled import compiled
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 ONE = np.uint64(1)
@@ -59,7 +59,7 @@ def evolve(
     return best_fitness, unpack(best_masks, genes), unpack(masks, genes)
 
 
-@njit(cache=True)
+@compiled
 def _mix(z: np.uint64) -> np.uint64:
     """SplitMix64 (Steele, Lea and Flood 2014): random bits from a counter, and a hash."""
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -67,12 +67,12 @@ def _mix(z: np.uint64) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@njit(cache=True)
+@compiled
 def _below(limit: int, counter: np.uint64) -> int:
     return np.int64(_mix(counter) >> np.uint64(32)) * limit >> 32  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _describe(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each mask's hash and number of genes."""
     hashes, sizes = np.empty(len(masks), dtype=np.uint64), np.empty(len(masks), dtype=np.int64)
@@ -88,7 +88,7 @@ def _describe(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return hashes, sizes
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _breed(
     ranked: np.ndarray,
     genes: int,

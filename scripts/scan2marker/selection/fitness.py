@@ -39,7 +39,7 @@ def random_splits(
 
 @dataclass
 class Fitness:
-    """The settings are those of `GeneticSelector`, whose `fitness` method makes one."""
+    """The settings are those of `Genetic`, whose `fitness` method makes one."""
 
     problem: Problem
     test_share: float

@@ -7,11 +7,11 @@ other column follows as a gene of its own. In compiled code a mask is a row of 6
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.columns import varying
+from scan2marker.solvers.compiled import compiled
 
 
 class Genes(NamedTuple):
@@ -71,7 +71,7 @@ def unpack(words: np.ndarray, genes: int) -> np.ndarray:
     return np.unpackbits(words.view(np.uint8), axis=1, count=genes, bitorder="little").view(bool)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def list_columns(genes: Genes, mask: np.ndarray, chosen: np.ndarray, columns: np.ndarray) -> int:
     """Write a packed mask's columns, and return their number. `chosen` is room for its regions."""
     regions = len(genes.first_edge)

@@ -6,8 +6,7 @@ share of runs whose best mask holds them, and the top k with the largest mean ar
 """
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -22,7 +21,8 @@ EVERY_SIZE_UP_TO = 50
 """Beyond this, the sizes that are tried for k grow by a tenth."""
 
 
-class GeneticSelector(ReplicatedSelector):
+@dataclass(eq=False, repr=False)
+class Genetic(ReplicatedSelector):
     """There is a gene for each column, unless `regions` gives two region numbers (from 0) for each
     column: the ends of an edge, or -1 for a column that is none. The other arguments are those of
     `genetic` in a study file.
@@ -34,50 +34,23 @@ class GeneticSelector(ReplicatedSelector):
 
     name = "genetic"
 
-    def __init__(
-        self,
-        runs: int = 50,
-        population: int = 100,
-        generations: int = 20,
-        *,
-        regions: Any = None,
-        elites: int = 5,
-        density: float = 0.25,
-        mutation: float = 0.1,
-        tournament: int = 3,
-        crossover: str = "one_point",
-        test_share: float = 0.33,
-        kernel: str = "linear",
-        cost: float = 1.0,
-        scale: bool = True,
-        balanced: bool = True,
-        area: str = "trapezoid",
-        top: int | None = None,
-        splits: int = 50,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.runs = runs
-        self.population = population
-        self.generations = generations
-        self.regions = regions
-        self.elites = elites
-        self.density = density
-        self.mutation = mutation
-        self.tournament = tournament
-        self.crossover = crossover
-        self.test_share = test_share
-        self.kernel = kernel
-        self.cost = cost
-        self.scale = scale
-        self.balanced = balanced
-        self.area = area
-        self.top = top
-        self.splits = splits
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    runs: int = 50
+    population: int = 100
+    generations: int = 20
+    _: KW_ONLY
+    elites: int = 5
+    density: float = 0.25
+    mutation: float = 0.1
+    tournament: int = 3
+    crossover: str = "one_point"
+    test_share: float = 0.33
+    kernel: str = "linear"
+    cost: float = 1.0
+    scale: bool = True
+    balanced: bool = True
+    area: str = "trapezoid"
+    top: int | None = None
+    splits: int = 50
 
     def fitness(self, problem: Problem) -> Fitness:
         """The scorer of masks under these settings."""
@@ -143,19 +116,6 @@ class GeneticSelector(ReplicatedSelector):
         return Selection(
             columns_of(genes, selected), selected[:regions] if regions else None, details
         )
-
-    def _problem(self, X: Any, y: Any, groups: Any) -> Problem:
-        problem = super()._problem(X, y, groups)
-        if self.regions is None:
-            return problem
-        regions, shape = np.asarray(self.regions), (problem.x.shape[1], 2)
-        if regions.shape != shape or regions.dtype.kind not in "iu" or regions.min() < -1:
-            raise ValueError(
-                f"regions must hold two region numbers from 0 (or -1) for each column: integers "
-                f"of shape {shape}, not {regions.dtype} of shape {regions.shape}. For the upper "
-                "triangle of a matrix, pass numpy.column_stack(numpy.triu_indices(n, 1))."
-            )
-        return replace(problem, regions=regions.astype(np.int64))
 
 
 def _sizes(most: int) -> np.ndarray:

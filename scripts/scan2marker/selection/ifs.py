@@ -10,11 +10,10 @@ Aᵢⱼ = α max(σᵢ, σⱼ) + (1 − α)(1 − |Spearman's ρᵢⱼ|), with �
 """
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.special import entr
-from scipy.stats import false_discovery_control, rankdata
-from sklearn.utils import Tags
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
@@ -32,31 +31,20 @@ GRAPH_BYTES = 400 << 20
 """The part of the graph that is kept between terms. The rest is computed again."""
 
 
-class IFSSelector(Selector):
+@dataclass(eq=False, repr=False)
+class Ifs(Selector):
     """The arguments are those of `ifs` in a study file. `selection_.details` has the `scores`."""
 
     name = "ifs"
 
-    def __init__(
-        self,
-        supervised: bool = True,
-        *,
-        fisher: float = 0.7,
-        information: float = 0.3,
-        spread: float = 0.0,
-        alpha: float = 0.5,
-        top: int | None = None,
-        discovery_rate: float = 0.1,
-        verbose: bool = False,
-    ) -> None:
-        self.supervised = supervised
-        self.fisher = fisher
-        self.information = information
-        self.spread = spread
-        self.alpha = alpha
-        self.top = top
-        self.discovery_rate = discovery_rate
-        self.verbose = verbose
+    _: KW_ONLY
+    supervised: bool = True
+    fisher: float = 0.7
+    information: float = 0.3
+    spread: float = 0.0
+    alpha: float = 0.5
+    top: int | None = None
+    discovery_rate: float = 0.1
 
     def select(self, problem: Problem) -> Selection:
         varies = varying(problem.x)
@@ -75,7 +63,7 @@ class IFSSelector(Selector):
         x, y = problem.x, problem.y
         r, information, spread = np.zeros((3, len(varies)))
         if not problem.classes:
-            y = np.digitize(rankdata(y) / len(y), (0.25, 0.5, 0.75), right=True)
+            y = np.digitize(_ranks(y[None])[0] / len(y), (0.25, 0.5, 0.75), right=True)
         members = (y == np.unique(y)[:, None]).astype(np.float32)
         for block in blocks(x):
             z = unit_columns(x[:, block])
@@ -92,17 +80,26 @@ class IFSSelector(Selector):
             + self.spread * _to_unit_range(spread[varies])
         )
         scores = DAMPING / (1 - DAMPING) * s * s.sum() / ((s**2).sum() or 1)
-        found = false_discovery_control(p_values(r, problem)) <= self.discovery_rate
-        return scores, int(found.sum())
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = self.supervised
-        return tags
+        # Benjamini and Hochberg's rule.
+        places = np.arange(1, len(r) + 1)
+        passes = np.sort(p_values(r, problem)) <= self.discovery_rate * places / len(r)
+        return scores, int(places[passes].max(initial=0))
 
 
 def _to_unit_range(values: np.ndarray) -> np.ndarray:
     return values / (values.max() or 1)
+
+
+def _ranks(lines: np.ndarray) -> np.ndarray:
+    """Each line's ranks from 1; equal values share their mean. Importing scipy.stats is slow."""
+    order = np.argsort(lines, axis=1)
+    is_first = np.diff(np.take_along_axis(lines, order, axis=1), prepend=-np.inf) > 0
+    firsts = np.flatnonzero(is_first)
+    sizes = np.diff(firsts, append=lines.size)
+    shared = np.repeat(firsts % lines.shape[1] + (sizes + 1) / 2, sizes)
+    ranks = np.empty(lines.shape)
+    np.put_along_axis(ranks, order, shared.reshape(lines.shape), axis=1)
+    return ranks
 
 
 def _information(unit: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -123,7 +120,7 @@ def _unsupervised(
 ) -> np.ndarray:
     ranks, sigma = np.empty(x.shape[::-1], dtype=np.float32), np.empty(len(varies))
     for block in blocks(x):
-        ranks[block] = unit_columns(rankdata(x[:, block], axis=0)).T
+        ranks[block] = unit_columns(_ranks(np.ascontiguousarray(x[:, block].T)).T).T
         sigma[block] = x[:, block].std(axis=0)
     ranks, sigma = ranks[varies], _to_unit_range(sigma[varies])
     order = np.argsort(sigma, kind="stable")

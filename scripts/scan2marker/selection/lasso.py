@@ -4,7 +4,7 @@ Columns are z-scored and the loss is squared error, for classes too: two classes
 more are each fitted against the rest with one penalty, keeping every column that any of them uses.
 """
 
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -24,7 +24,8 @@ SMALL_WORK = 3e10
 """Paths times rows² times columns that take about a second."""
 
 
-class LassoSelector(Selector):
+@dataclass(eq=False, repr=False)
+class Lasso(Selector):
     """The arguments are those of `lasso` in a study file.
 
     `selection_.details` has the `penalties` (scikit-learn's alphas for z-scored columns), their
@@ -34,24 +35,12 @@ class LassoSelector(Selector):
 
     name = "lasso"
 
-    def __init__(
-        self,
-        repeats: int = 10,
-        folds: int = 10,
-        *,
-        penalties: int = 100,
-        smallest: float = 0.01,
-        rise: float | None = 0.05,
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.repeats = repeats
-        self.folds = folds
-        self.penalties = penalties
-        self.smallest = smallest
-        self.rise = rise
-        self.random_state = random_state
-        self.verbose = verbose
+    repeats: int = 10
+    folds: int = 10
+    _: KW_ONLY
+    penalties: int = 100
+    smallest: float = 0.01
+    rise: float | None = 0.05
 
     def select(self, problem: Problem) -> Selection:
         x, y = problem.x, problem.y

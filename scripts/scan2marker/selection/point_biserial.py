@@ -4,6 +4,8 @@ Stefano et al. (2020), BMC Bioinformatics 21(Suppl 8):325. The point-biserial co
 Pearson's r with a two-class outcome; other outcomes use the r of `correlation`.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from scan2marker.learning.problem import Problem
@@ -14,15 +16,15 @@ from scan2marker.selection.correlation import correlations
 BLOCK = 256
 
 
-class PointBiserialSelector(Selector):
+@dataclass(eq=False, repr=False)
+class PointBiserial(Selector):
     """Keep columns with |r| above `threshold`, unless a better one that is kept correlates with
     them above `redundancy`."""
 
     name = "point_biserial"
 
-    def __init__(self, threshold: float = 0.25, redundancy: float = 0.9) -> None:
-        self.threshold = threshold
-        self.redundancy = redundancy
+    threshold: float = 0.25
+    redundancy: float = 0.9
 
     def select(self, problem: Problem) -> Selection:
         r = correlations(problem)

@@ -1,30 +1,17 @@
 """From a selector's name in a study file to its class. A job imports only the one it uses."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from scan2marker.selection.base import Selector
-
-# Each class is in the module that has the selector's name.
-CLASSES = {
-    "none": "NoSelector",
-    "correlation": "CorrelationSelector",
-    "cars": "CarsSelector",
-    "genetic": "GeneticSelector",
-    "lasso": "LassoSelector",
-    "ifs": "IFSSelector",
-    "robust": "RobustSelector",
-    "prevalence": "PrevalenceSelector",
-    "point_biserial": "PointBiserialSelector",
-    "custom": "CustomSelector",
-}
+from scan2marker.selection.base import Selector
 
 
-def selector_class(name: str) -> "type[Selector]":
-    return getattr(import_module(f"scan2marker.selection.{name}"), CLASSES[name])
+def selector_class(name: str) -> type[Selector]:
+    """The selector `point_biserial` is the class PointBiserial in the module of its name."""
+    module = import_module(f"scan2marker.selection.{name}")
+    return getattr(module, "KeepAll" if name == "none" else name.title().replace("_", ""))
 
 
-def make_selector(name: str, settings: dict[str, Any]) -> "Selector":
+def make_selector(name: str, settings: dict[str, Any]) -> Selector:
     """The selector for a study file's settings. `env` is for the workflow, and is left out."""
     return selector_class(name)(**{key: settings[key] for key in settings if key != "env"})

@@ -4,10 +4,10 @@ the precision-recall curve on the test rows. Arrays are float32, with rows padde
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from scan2marker.selection.genes import Genes, list_columns
 from scan2marker.solvers import lanes
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import WIDTH, aligned_zeros, fma, load, store, where
 from scan2marker.solvers.svm import optimise
 
@@ -50,7 +50,7 @@ def room_for(n: int) -> Room:
     return Room(aligned_zeros((together, n, n)), betas, residuals, aligned_zeros(n))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def fill_areas(
     table: np.ndarray,
     genes: Genes,
@@ -100,7 +100,7 @@ def fill_areas(
                 areas[owners[p], k] = precision_recall_area(scores, positives, tested, trapezoid)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _products(
     table: np.ndarray,
     columns: np.ndarray,
@@ -141,7 +141,7 @@ def _products(
                 store(kernel, h * n + t, kh * weight)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _to_radial(
     table: np.ndarray,
     columns: np.ndarray,
@@ -168,7 +168,7 @@ def _to_radial(
                 kernel[a, t] = np.exp(np.float32(-gamma * distance))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def precision_recall_area(scores: np.ndarray, positives: int, count: int, trapezoid: bool) -> float:
     """The area for `count` scores, the positive rows' first; 0 if they are all tied.
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import aligned_zeros, padded
 from scan2marker.solvers.lasso_basis import add_multiple, enter, inner, leave
 from scan2marker.solvers.lasso_design import Design, fetch
@@ -107,7 +107,7 @@ class _Room(NamedTuple):
 PATH, SIZE, RECORDED, STEPS, FRAGILE = range(5)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _follow(
     design: Design,
     room: _Room,
@@ -172,7 +172,7 @@ def _follow(
     return reached
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _start(room: _Room, slot: int, path: int, target: np.ndarray, first: float) -> None:
     room.counters[slot].fill(0)
     room.counters[slot, PATH] = path
@@ -188,7 +188,7 @@ def _start(room: _Room, slot: int, path: int, target: np.ndarray, first: float) 
     room.penalty[slot], room.step[slot] = max(np.sqrt(square), first), 0.0
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _advance(
     design: Design,
     room: _Room,
@@ -260,7 +260,7 @@ def _advance(
     return False
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _rebuild(design: Design, room: _Room, slot: int, train: np.ndarray) -> None:
     """Make the basis anew, as updates with nearly dependent columns multiply its rounding errors.
     The span has shrunk, so the columns that were barred for lying in it may enter again."""

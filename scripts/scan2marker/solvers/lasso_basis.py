@@ -6,13 +6,13 @@ followed by its coefficients. One rotation thus keeps both right, and nothing ha
 """
 
 import numpy as np
-from numba import njit
 
 from scan2marker.solvers import lanes
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import WIDTH, fma, load, store
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def inner(a: np.ndarray, start: int, b: np.ndarray, train: np.ndarray) -> float:
     """The inner product over training rows of b with the vector at offset `start` of a."""
     total = lanes.full(b, 0, WIDTH)
@@ -21,7 +21,7 @@ def inner(a: np.ndarray, start: int, b: np.ndarray, train: np.ndarray) -> float:
     return lanes.total(total)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def add_multiple(
     to: np.ndarray, at: int, factor: float, source: np.ndarray, start: int, length: int
 ) -> None:
@@ -29,7 +29,7 @@ def add_multiple(
         store(to, at + t, fma(factor, load(source, start + t, WIDTH), load(to, at + t, WIDTH)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def enter(
     basis: np.ndarray,
     size: int,
@@ -64,7 +64,7 @@ def enter(
     return left
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def leave(
     basis: np.ndarray, size: int, place: int, direction: np.ndarray, rows: int, spare: np.ndarray
 ) -> None:

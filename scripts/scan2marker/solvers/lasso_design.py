@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import aligned_zeros, padded
 from scan2marker.solvers.lasso_sweep import PANEL
 
@@ -25,7 +25,7 @@ def design_of(x: np.ndarray, columns: np.ndarray) -> Design:
     return Design(x, columns, scale, panels)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _fill_panels(x: np.ndarray, columns: np.ndarray, scale: np.ndarray, panels: np.ndarray) -> None:
     n = len(x)
     part, mean, factor = np.zeros((n, PANEL)), np.empty(PANEL), np.empty(PANEL)
@@ -49,7 +49,7 @@ def _fill_panels(x: np.ndarray, columns: np.ndarray, scale: np.ndarray, panels: 
                 panels[panel, row, lane] = part[row, lane] * factor[lane]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def fetch(design: Design, column: int, train: np.ndarray, out: np.ndarray) -> None:
     """A column in double precision, centred on the training rows, and then zeros."""
     out.fill(0)

@@ -7,9 +7,9 @@ one single-precision matrix product, in panels that stay in the fastest cache.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from scan2marker.solvers import lanes
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import fma, load, store, where
 
 PANEL = 32
@@ -21,7 +21,7 @@ PARALLEL = 1e-5
 the active columns and their copies."""
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def sweep(
     panels: np.ndarray,
     live: np.ndarray,
@@ -74,12 +74,12 @@ def sweep(
                     store(nearest, own + PANEL, found)
 
 
-@njit(cache=True)
+@compiled
 def _reach(gap: Any, speed: Any) -> Any:
     return where(speed > PARALLEL, max(0, gap) / speed, np.inf)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def next_column(nearest: np.ndarray, path: int) -> tuple[float, int]:
     """The step to a path's next column, and that column; the first, of several."""
     steps = load(nearest, path * 2 * PANEL, PANEL)

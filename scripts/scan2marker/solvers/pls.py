@@ -9,6 +9,8 @@ are predicted without being learnt from, which is all that a held-out fold needs
 import numpy as np
 from numba import njit
 
+from scan2marker.solvers.compiled import compiled
+
 # Sums may be regrouped into vector lanes, in an order that is fixed for one type of processor.
 VECTORISED = {"reassoc", "contract"}
 # A component this small beside the largest possible one is rounding: the rank of X is used up.
@@ -25,7 +27,7 @@ def add(a: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, fastmath=VECTORISED, error_model="numpy")
+@compiled(fastmath=VECTORISED)
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -50,7 +52,7 @@ def _add_product(matrix: np.ndarray, layout: int, vector: np.ndarray, out: np.nd
                 out[i] += loading * matrix[j, i]
 
 
-@njit(cache=True, fastmath=VECTORISED, error_model="numpy")
+@compiled(fastmath=VECTORISED)
 def pls_path(
     matrix: np.ndarray,
     layout: int,

@@ -10,9 +10,9 @@ optimisation with the second-order choice of pairs and the stopping rule of Fan,
 """
 
 import numpy as np
-from numba import njit
 
 from scan2marker.solvers import lanes
+from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import WIDTH, fma, load, store, where
 
 TOLERANCE = 1e-3
@@ -22,7 +22,7 @@ MAX_STEPS = 10_000_000
 SOLVED = -1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def optimise(
     kernels: np.ndarray,
     lower: np.ndarray,
@@ -108,7 +108,7 @@ def optimise(
             betas[p, down] = lower[down] if step == fall else betas[p, down] - step
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def solve_dual(
     kernel: np.ndarray,
     target: np.ndarray,
@@ -132,7 +132,7 @@ def solve_dual(
     return bias_of(residuals[0], lower, upper, beta)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def bias_of(residual: np.ndarray, lower: np.ndarray, upper: np.ndarray, beta: np.ndarray) -> float:
     """The mean residual of rows between their bounds; without any, the middle of what is left."""
     total, free, least, most = 0.0, 0, -np.inf, np.inf

@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from scan2marker.solvers.compiled import compiled
+
 LEAF = -1
 BLOCK = 64
 
@@ -22,7 +24,7 @@ def rank_columns(x: np.ndarray) -> np.ndarray:
     return ranks
 
 
-@njit(cache=True)
+@compiled
 def _fill_ranks(columns: np.ndarray, orders: np.ndarray, ranks: np.ndarray) -> None:
     for j in range(len(columns)):
         rank, previous = 0, columns[j, orders[j, 0]]
@@ -31,7 +33,7 @@ def _fill_ranks(columns: np.ndarray, orders: np.ndarray, ranks: np.ndarray) -> N
             ranks[j, row], previous = rank, columns[j, row]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def grow_tree(
     x: np.ndarray,
     ranks: np.ndarray,
@@ -160,7 +162,7 @@ def _best_cut(
     return best, cut
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def sum_trees(
     x: np.ndarray,
     asked: np.ndarray,

@@ -12,11 +12,11 @@ class SelectorSettings(Settings):
     """The outcomes that the selector takes."""
 
 
-class NoSelection(SelectorSettings):
+class NoSelectionSettings(SelectorSettings):
     """Keep every feature."""
 
 
-class Correlation(SelectorSettings):
+class CorrelationSettings(SelectorSettings):
     """Keep the features that correlate with the outcome; an F-test for more than two classes."""
 
     alpha: float = Field(0.05, gt=0, le=1)
@@ -25,7 +25,7 @@ class Correlation(SelectorSettings):
     """Keep at most this many, the strongest. With `alpha: 1`, this many."""
 
 
-class Cars(SelectorSettings):
+class CarsSettings(SelectorSettings):
     """A correlation screen, then competitive adaptive reweighted sampling with PLS."""
 
     tasks = frozenset({"binary", "regression"})
@@ -42,7 +42,7 @@ class Cars(SelectorSettings):
     """The share of the rows that each run fits on."""
 
 
-class Genetic(SelectorSettings):
+class GeneticSettings(SelectorSettings):
     """Rank regions by how often a genetic search keeps them, and keep the best."""
 
     tasks = frozenset({"binary", "multiclass"})
@@ -88,7 +88,7 @@ class Genetic(SelectorSettings):
         return self
 
 
-class Lasso(SelectorSettings):
+class LassoSettings(SelectorSettings):
     """Keep the features of the LASSO whose penalty has the least cross-validated squared error."""
 
     repeats: int = Field(10, ge=1, le=1000)
@@ -104,7 +104,7 @@ class Lasso(SelectorSettings):
     above its least, which saves most of the time. With null, all penalties are tried."""
 
 
-class Ifs(SelectorSettings):
+class IfsSettings(SelectorSettings):
     """Infinite Feature Selection: rank features by all paths through a graph of them."""
 
     supervised: bool = True
@@ -130,7 +130,7 @@ class Ifs(SelectorSettings):
         return self
 
 
-class Robust(Ifs, Lasso):
+class RobustSettings(IfsSettings, LassoSettings):
     """Keep the features that both LASSO and IFS pick in most leave-one-out rounds."""
 
     repeats: int = Field(1, ge=1, le=1000)
@@ -141,14 +141,14 @@ class Robust(Ifs, Lasso):
     """Each method must pick a feature in more than this share of the rounds."""
 
 
-class Prevalence(SelectorSettings):
+class PrevalenceSettings(SelectorSettings):
     """Keep the edges that most training rows have."""
 
     share: float = Field(0.5, gt=0, le=1)
     """Keep features that are not zero in at least this share of the training rows."""
 
 
-class PointBiserial(SelectorSettings):
+class PointBiserialSettings(SelectorSettings):
     """Drop redundant features, and keep those that correlate with the outcome."""
 
     threshold: float = Field(0.25, ge=0, lt=1)
@@ -157,19 +157,19 @@ class PointBiserial(SelectorSettings):
     """Of two features whose absolute correlation is above this, keep the better."""
 
 
-class Custom(SelectorSettings, OwnEstimator):
+class CustomSelectorSettings(SelectorSettings, OwnEstimator):
     """Your own scikit-learn selector."""
 
 
 SELECTORS: dict[str, type[SelectorSettings]] = {
-    "none": NoSelection,
-    "correlation": Correlation,
-    "cars": Cars,
-    "genetic": Genetic,
-    "lasso": Lasso,
-    "ifs": Ifs,
-    "robust": Robust,
-    "prevalence": Prevalence,
-    "point_biserial": PointBiserial,
-    "custom": Custom,
+    "none": NoSelectionSettings,
+    "correlation": CorrelationSettings,
+    "cars": CarsSettings,
+    "genetic": GeneticSettings,
+    "lasso": LassoSettings,
+    "ifs": IfsSettings,
+    "robust": RobustSettings,
+    "prevalence": PrevalenceSettings,
+    "point_biserial": PointBiserialSettings,
+    "custom": CustomSelectorSettings,
 }

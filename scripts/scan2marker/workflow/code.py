@@ -25,7 +25,8 @@ def script_digest(script: str) -> str:
 @cache
 def compiled_digest() -> str:
     """numba misses a change to a function in another file, so its cache is named by all of them."""
-    return _digest([f for f in sorted(SCRIPTS.glob("*/**/*.py")) if b"numba" in _content(f)])
+    files = sorted(SCRIPTS.glob("*/**/*.py"))
+    return _digest([f for f in files if b"numba" in _content(f) or b"@compiled" in _content(f)])
 
 
 def library_digest() -> str:
