@@ -1,6 +1,7 @@
 """How a rule's script is called: files as options, and settings as JSON on standard input."""
 
 import argparse
+import gc
 import inspect
 import json
 import logging
@@ -17,6 +18,8 @@ JobSettings = dict[str, Any]
 
 def run(main: Callable[..., None]) -> None:
     """Call `main`. Each parameter but `settings` is an option: a Path, or a list of them."""
+    # What the imports made is never garbage, and need not be searched again and again.
+    gc.freeze()
     parser = argparse.ArgumentParser(description=inspect.getdoc(inspect.getmodule(main)))
     parameters = inspect.signature(main).parameters
     for name, parameter in parameters.items():

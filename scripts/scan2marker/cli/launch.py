@@ -24,6 +24,11 @@ VERBATIM = re.compile(
     r"report|touch|delete-.*|cleanup-.*)"
 )
 
+# Looking for garbage, of which there is next to none, is a quarter of Snakemake's time.
+SNAKEMAKE = (
+    "import atexit, gc; gc.set_threshold(200_000); atexit.register(gc.freeze); "
+    "from snakemake.cli import main; main()"
+)
 PARTIAL = re.compile(r"features|figures|tables|setup|.*\.(tsv|png|pdf|svg)|-U|--until|--omit-from")
 
 
@@ -104,9 +109,9 @@ def _snakemake(results: Path, options: list[str]) -> tuple[list[str], dict[str, 
     ]
     has_cores = any(re.match(r"-[cj]|--(cores|jobs|profile|executor)", o) for o in options)
     command = [
-        *(sys.executable, "-m", "snakemake", "--config", "frozen=1", "--sdm", "conda"),
+        *(sys.executable, "-P", "-c", SNAKEMAKE, "--config", "frozen=1", "--sdm", "conda"),
         *("--snakefile", str(HOME / "Snakefile"), "--directory", str(results)),
-        *("--conda-prefix", str(cache_folder() / "envs"), "--conda-base-path", str(conda)),
+        *("--conda-prefix", str(cache_folder() / "envs")),
         *([] if has_cores else ["--cores", "all"]),
         *("--scheduler", "greedy", "--nolock", "--rerun-incomplete"),
         *options,
@@ -115,9 +120,6 @@ def _snakemake(results: Path, options: list[str]) -> tuple[list[str], dict[str, 
         "PATH": f"{conda / 'condabin'}{os.pathsep}{os.environ['PATH']}",
         "CONDA_PKGS_DIRS": str(cache_folder() / "packages"),
         "CONDA_REGISTER_ENVS": "false",
-        # Looking for a GPU and loading the solver are half of the time of a run with nothing to do.
-        "CONDA_OVERRIDE_CUDA": "",
-        "CONDA_NO_PLUGINS": str("--conda-create-envs-only" not in options).lower(),
         "SCAN2MARKER_CACHE": str(cache_folder()),
         # Snakemake keeps copies of its sources there, and the home folder may be read-only.
         "XDG_CACHE_HOME": str(results / "work" / "cache"),
