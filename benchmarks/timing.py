@@ -1,6 +1,7 @@
 """What every benchmark shares. Import it first: it caps the libraries to one thread."""
 
 import os
+import subprocess
 import time
 from pathlib import Path
 
@@ -18,6 +19,15 @@ def cpu_seconds(call, repeats=3):
         call()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def process_seconds(command, folder, variables=None):
+    """A command's seconds by the clock, the CPU seconds of all its processes, and its output."""
+    before, start = os.times(), time.perf_counter()
+    environment = os.environ | (variables or {})
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4]), done.stdout
 
 
 def compare(task, ours, peers):
