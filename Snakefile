@@ -4,14 +4,9 @@ import sys
 
 sys.path.insert(0, f"{workflow.basedir}/scripts")
 
-from scan2marker.cli.demo import demo_study
-from scan2marker.workflow.start import open_study
+from scan2marker.cli.start import open_study
 
-PLAN = open_study(
-    "frozen" in config,
-    workflow.overwrite_configfiles or ([] if "frozen" in config else [demo_study(sys.argv)]),
-    workflow.remote_exec,
-)
+PLAN = open_study("frozen" in config, workflow.overwrite_configfiles, workflow.remote_exec)
 
 
 workdir: PLAN["output"]

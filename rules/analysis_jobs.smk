@@ -182,7 +182,7 @@ def model_settings(wildcards):
             "analysis": wildcards.analysis,
         },
         "outcome": {key: roster[key] for key in ("outcome", "classes", "event")},
-        "site": roster["site"],
+        "columns": {"id": STUDY["id"], "site": roster["site"]},
         "pipelines": saved,
     }
 

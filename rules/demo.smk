@@ -6,7 +6,7 @@ sys.path.insert(0, f"{workflow.basedir}/../scripts")
 
 from scan2marker.cli.demo import SEED
 from scan2marker.simulate.demo import MODALITIES
-from scan2marker.workflow.start import set_job_variables
+from scan2marker.workflow.variables import set_job_variables
 
 set_job_variables(Path.cwd())
 

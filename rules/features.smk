@@ -1,6 +1,7 @@
 # From scans to feature sets. Nothing here sees an outcome.
 
 
+# In no group: Snakemake would recount its inputs, one for each scan, as each of them ends.
 rule build_edges:
     """Make each scan's connectome, from its time series if it has one, and take its edges."""
     input:
@@ -9,8 +10,6 @@ rule build_edges:
         "work/features/{source}.edges.bundle",
     log:
         "logs/build_edges/{source}.log",
-    group:
-        "features"
     conda:
         "../envs/features.yaml"
     threads: 1

@@ -12,11 +12,11 @@ from scan2marker.job import JobSettings, run
 
 COLUMNS = [
     "participant_id",
+    "lesion",
     "score",
     "probability",
     "predicted",
     "predicted_event",
-    "lesion",
     "flags",
 ]
 
@@ -31,7 +31,8 @@ def main(settings: JobSettings, features: list[Path], quality: list[Path], out: 
     unscored = [
         {"participant_id": name, "flags": f"not scored; {why}"} for name, why in left_out.items()
     ]
-    write_rows(out, COLUMNS, predict(model, sets, rows) + unscored)
+    scored = predict(model, sets, rows)
+    write_rows(out, [name for name in COLUMNS if name in scored[0]], scored + unscored)
 
 
 if __name__ == "__main__":

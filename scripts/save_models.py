@@ -21,7 +21,7 @@ def main(settings: JobSettings, design: Path, performance: Path, out: Path) -> N
         key = {name: about["key"][name] for name in PIPELINE}
         state = load_bundle(Path(about["file"]))[key["model"]]["state"]
         model = describe_model(rows, load_predictors(rows, about["parts"]), state, about["inputs"])
-        model["recipe"]["site"] = settings["site"]
+        model["recipe"] |= settings["columns"]
         sections = {
             "about": settings["about"]
             | key

@@ -12,7 +12,6 @@ from scan2marker.errors import StudyError
 from scan2marker.home import HOME
 from scan2marker.io.atomic import write_bytes
 
-
 # Snakemake has conda activate an env before each job, and asks it these questions before each run.
 # Conda takes longer over them than a small study's jobs take, so two scripts stand in for it.
 ACTIVATE = """\

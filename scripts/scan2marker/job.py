@@ -1,6 +1,7 @@
 """How a rule's script is called: files as options, and settings as JSON on standard input."""
 
 import argparse
+import atexit
 import gc
 import inspect
 import json
@@ -18,8 +19,10 @@ JobSettings = dict[str, Any]
 
 def run(main: Callable[..., None]) -> None:
     """Call `main`. Each parameter but `settings` is an option: a Path, or a list of them."""
-    # What the imports made is never garbage, and need not be searched again and again.
+    # Searching for garbage, among imports above all, is up to a quarter of a short job.
     gc.freeze()
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(description=inspect.getdoc(inspect.getmodule(main)))
     parameters = inspect.signature(main).parameters
     for name, parameter in parameters.items():

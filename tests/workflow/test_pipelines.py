@@ -142,7 +142,7 @@ def test_unlike_data_are_flagged_and_unfit_data_refused(folder, tmp_path):
     file = model_file(folder, "correlation", "ridge")
     sets, rows = new_people(folder, file)
     sets[0].values[0] *= 100
-    flags = [row["flags"] or "" for row in predict(read_model(file), sets, rows)]
+    flags = [row["flags"] for row in predict(read_model(file), sets, rows)]
     assert ["far from" in flag for flag in flags[:4]] == [True, False, False, False]
     sets[0].regions[0] = "other"
     with pytest.raises(StudyError, match="differ in other, r1"):

@@ -33,8 +33,16 @@ def test_predict_takes_images_or_their_table_with_the_models_settings(tmp_path, 
         "cohort == 'new' and features == 'pet.radiomics'"
     )
     model = trained / "models/pet.radiomics__none__ridge.json"
-    for name in ("images", "table"):
-        scan2marker("predict", model, f"{name}.yaml", cwd=tmp_path)
+    features = read(tmp_path / table["path"]).tail(2)
+    features.to_csv(tmp_path / "two people.csv", index=False)
+    features.iloc[:, :-1].to_csv(tmp_path / "short.csv", index=False)
+    refused = scan2marker("predict", model, "short.csv", cwd=tmp_path, ok=False)
+    assert f"lacks features of the model: {features.columns[-1]}" in refused.stderr
+    assert not (tmp_path / "results/predict_short").exists()
+    files = {"images": "images.yaml", "table": "table.yaml", "predict_two_people": "two people.csv"}
+    for name, file in files.items():
+        scan2marker("predict", model, file, cwd=tmp_path)
         ours = read(tmp_path / "results" / name / "predictions" / f"{model.stem}.tsv")
+        assert list(ours) == ["participant_id", "score", "probability", "predicted", "flags"]
         assert ours.participant_id.tolist() == ["p12", "p13"]
         np.testing.assert_allclose(ours.score, expected.score, atol=1e-10, rtol=0)

@@ -102,11 +102,7 @@ def _create_envs(files: dict[str, Path], results: Path, *options: str) -> None:
 
 def _snakemake(results: Path, options: list[str]) -> tuple[list[str], dict[str, str]]:
     conda = conda_folder()
-    options = [
-        str(shipped) if previous == "--profile" and shipped.is_dir() else option
-        for previous, option in zip(["", *options], options, strict=False)
-        for shipped in [HOME / "config" / "profiles" / option]
-    ]
+    options = list(map(_resolved, ["", *options], options))
     has_cores = any(re.match(r"-[cj]|--(cores|jobs|profile|executor)", o) for o in options)
     command = [
         *(sys.executable, "-P", "-c", SNAKEMAKE, "--config", "frozen=1", "--sdm", "conda"),
@@ -124,3 +120,11 @@ def _snakemake(results: Path, options: list[str]) -> tuple[list[str], dict[str, 
         # Snakemake keeps copies of its sources there, and the home folder may be read-only.
         "XDG_CACHE_HOME": str(results / "work" / "cache"),
     }
+
+
+def _resolved(previous: str, option: str) -> str:
+    """Snakemake knows no profile of ours, and would put its own report in the results folder."""
+    if previous == "--profile" and (shipped := HOME / "config" / "profiles" / option).is_dir():
+        return str(shipped)
+    is_report = previous == "--report" and option.endswith((".html", ".zip"))
+    return str(Path(option).absolute()) if is_report else option

@@ -6,7 +6,7 @@
                                          look at your data and write a commented study file
   scan2marker check STUDY.yaml           list every problem, who is included, and the CPU time
   scan2marker setup STUDY.yaml           fetch envs and downloads, so that a run needs no network
-  scan2marker predict MODEL.json STUDY.yaml [OPTIONS]
+  scan2marker predict MODEL.json STUDY.yaml|TABLE [OPTIONS]
                                          score new people with a saved model
 
 Common options: --cores N (default: all), --dry-run, --profile slurm
@@ -54,7 +54,7 @@ def _dispatch(arguments: list[str]) -> int:
         from scan2marker.workflow.prediction import plan_prediction
 
         if len(arguments) < 2:
-            raise StudyError("predict takes a model file and a study file.")
+            raise StudyError("predict takes a model file, and a study file or a feature table.")
         plan = plan_prediction(Path(arguments.pop(0)), Path(arguments.pop(0)))
     else:
         is_given = arguments and not arguments[0].startswith("-")

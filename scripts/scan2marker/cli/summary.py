@@ -1,6 +1,7 @@
 """What the command line says before and after a run."""
 
 from pathlib import Path
+from typing import Any
 
 from scan2marker.errors import some
 from scan2marker.io.model_file import RESEARCH_USE
@@ -24,14 +25,29 @@ def describe_plan(plan: Plan) -> str:
         if left_out := analysis["roster"]["left_out"]:
             counts.append(f"{len(left_out)} left out ({some(sorted(set(left_out.values())))})")
         lines.append(f"  analysis {name}: {', '.join(counts)}")
+        lines += [f"    {line}" for line in _describe_analysis(analysis, plan)]
         if published := analysis["published"]:
-            lines.append(f"    nested: {analysis['repeats']} × {analysis['folds']} folds")
             lines.append(f"    published, {published['name']}: {published['counts']}")
     jobs, seconds = estimate(plan)
-    cost = (
-        f"{seconds / 3600:.1f} CPU hours" if seconds > 3600 else f"{seconds / 60:.1f} CPU minutes"
-    )
+    unit, size = ("hours", 3600) if seconds > 3600 else ("minutes", 60)
+    cost = f"{seconds / size:.1f} CPU {unit}" if seconds > 60 else f"{seconds:.0f} CPU seconds"
     return "\n".join([*lines, f"  a first run takes about {jobs} jobs and {cost}"])
+
+
+def _describe_analysis(analysis: dict[str, Any], plan: Plan) -> list[str]:
+    roster = analysis["roster"]
+    counts = zip(roster["classes"], analysis["class_counts"], strict=True)
+    outcome = ", ".join(f"{name} (n = {count})" for name, count in counts) or "a number"
+    if len(roster["classes"]) == 2:
+        outcome += f"; {roster['classes'][1]} is positive"
+    event = f"; the event is {roster['event']['words']}" if roster["event"] else ""
+    sets = [f"{name} ({plan['sets'][name]['width']:,})" for name in analysis["sets"]]
+    return [
+        f"outcome {roster['outcome']}: {outcome}{event}",
+        f"features: {some(sets)}",
+        f"nested: {analysis['repeats']} × {analysis['folds']} folds"
+        + f", {analysis['permutations']:,} permutations" * bool(analysis["permutations"]),
+    ]
 
 
 def describe_results(plan: Plan, is_whole: bool) -> str:
@@ -39,7 +55,7 @@ def describe_results(plan: Plan, is_whole: bool) -> str:
     results = Path(plan["output"])
     if "predict" in plan:
         rows = read_rows(results / plan["predict"]["output"])
-        flagged = [row["participant_id"] for row in rows if row["flags"] != "n/a"]
+        flagged = [row["participant_id"] for row in rows if row["flags"] != "none"]
         return (
             f"{len(rows)} rows, {len(flagged)} flagged{f' ({some(flagged)})' if flagged else ''}.\n"
             f"{RESEARCH_USE}\nPredictions: {results / plan['predict']['output']}"

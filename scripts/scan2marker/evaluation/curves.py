@@ -66,6 +66,8 @@ def decision_curve(view: View, scored: Scored) -> list[Row]:
 
 def _probabilities(view: View, scored: Scored) -> tuple[np.ndarray, np.ndarray, int]:
     assert view.cohort.truth is not None
+    if "probability" not in scored.repeats[0]:
+        return np.empty(0), np.empty(0), 0
     known, repeats = np.isfinite(view.cohort.truth), scored.repeats[: len(view.folds)]
     probability = np.concatenate([view.own(results)["probability"][known] for results in repeats])
     positive = np.tile(view.cohort.truth[known] == 1, len(repeats))

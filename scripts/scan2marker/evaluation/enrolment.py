@@ -50,8 +50,11 @@ def rows_with_features(candidates: Rows, sets: list[FeatureSet]) -> tuple[Rows, 
             if name not in known and row["participant"] not in known:
                 has_scan = source.labels is not None and row["participant"] in source.participants
                 absent = "its scan has no such lesion" if has_scan else "no usable scan"
-                reason = source.left_out.get(row["participant"], absent)
-                left_out.setdefault(name, f"{source.name}: {reason}")
+                own = source.left_out.get(row["participant"])
+                reason = (
+                    f"{source.name}: {own}" if own else f"{source.name.split('.')[0]}: {absent}"
+                )
+                left_out.setdefault(name, reason)
     return {name: rows[name] for name in sorted(rows) if name not in left_out}, left_out
 
 

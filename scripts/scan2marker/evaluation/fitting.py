@@ -20,6 +20,7 @@ from scan2marker.evaluation.pipeline import (
     read_output,
 )
 from scan2marker.evaluation.predictors import Predictors
+from scan2marker.evaluation.preparation import columns_with_gaps
 from scan2marker.evaluation.splits import Split, Unit
 from scan2marker.learning.problem import State
 
@@ -60,7 +61,7 @@ class Fitter:
             columns = np.asarray(self.selections[split.name]["columns"], dtype=np.int64)
         scored = people_of(design, self.predictors, split, split.score, columns)
         is_kept = split.name == "final"
-        fill = np.isnan(scored.features).any(axis=0) | is_kept
+        fill = columns_with_gaps(scored.features) | is_kept
         inputs, problem = fit_inputs(design, self.predictors, split, columns, fill)
         heads = {label: fit_head(design, split, problem, model) for label, model in models.items()}
         if is_kept:
@@ -68,8 +69,14 @@ class Fitter:
             inputs["names"] = self.predictors.taken_names(columns)
         prepared = apply_inputs(inputs, scored)
         del problem, scored
-        if split.inner:
-            self._use_inner_splits(split, models, inputs, heads)
+        # Without confounds, inner splits give only probabilities, and cost more than the outer fit.
+        wanted = {
+            label: head
+            for label, head in heads.items()
+            if design.confounds.size or models[label].get("is_calibrated", True)
+        }
+        if split.inner and wanted:
+            self._use_inner_splits(split, models, inputs, wanted)
         return {
             label: ({"inputs": inputs, "head": head}, apply_head(head, prepared))
             for label, head in heads.items()

@@ -80,8 +80,9 @@ def apply_inputs(state: State, people: People) -> Prepared:
     """`people.features` is used up."""
     apply_preparation(state["preparation"], people.features, people.site, people.confounds)
     x = _with_covariates(state, people.features, people.covariates)
-    terms = known_terms(state, people.covariates, people.confounds)
-    return Prepared((x - state["centre"]) * state["gain"], terms)
+    x -= state["centre"]
+    x *= state["gain"]
+    return Prepared(x, known_terms(state, people.covariates, people.confounds))
 
 
 def known_terms(state: State, covariates: np.ndarray, confounds: np.ndarray) -> np.ndarray:

@@ -28,10 +28,10 @@ class Predictors:
         self._graphs: dict[int, tuple[bytes, tuple[list[str], np.ndarray]]] = {}
         if len(parts) == 1:
             # Left on disk: a fold copies only what it needs.
-            self._values, self._rows = parts[0].source.values, rows[0]
+            self._values, self._rows = np.ascontiguousarray(parts[0].source.values), rows[0]
         else:
             blocks = [part.source.values[own] for part, own in zip(parts, rows, strict=True)]
-            self._values = np.hstack([np.empty((len(ids), 0)), *blocks])
+            self._values = np.ascontiguousarray(np.hstack([np.empty((len(ids), 0)), *blocks]))
             self._rows = np.arange(len(ids))
 
     @cached_property
@@ -76,7 +76,8 @@ class Predictors:
             return np.hstack([values[rows] for _, values in self._blocks(columns)])
         if len(columns) == self.width:
             return self.stored(rows)
-        return self._values[self._rows[rows, np.newaxis], columns]
+        # By place in the flat array, which is twice as quick as by row and column.
+        return self._values.take(self._rows[rows, np.newaxis] * self.width + columns)
 
     def taken_names(self, columns: np.ndarray) -> list[str]:
         if any(part.graph for part in self.parts):

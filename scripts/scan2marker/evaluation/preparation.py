@@ -18,10 +18,13 @@ def fit_preparation(
 ) -> State:
     """Learn from x and prepare it in place. Medians are costly, so they are found only for columns
     with gaps in x, or marked in `fill` because other rows have gaps there."""
-    missing = np.isnan(x).sum(axis=0)
+    gaps, missing = columns_with_gaps(x), np.zeros(x.shape[1])
+    if gaps.any():
+        missing = np.isnan(x).sum(axis=0)
     state: State = {"usable": missing <= MAX_MISSING * len(x)}
-    state["medians"] = medians(x, state["usable"] & (fill | (missing > 0)))
-    _impute(state, x)
+    state["medians"] = medians(x, state["usable"] & (fill | gaps))
+    if gaps.any():
+        _impute(state, x)
     if site is not None:
         state["site_gain"], state["site_offset"] = fit_combat(x, site, sites)
         _harmonise(state, x, site)
@@ -45,6 +48,11 @@ def apply_preparation(
         _harmonise(state, x, site)
     if "confound_slopes" in state:
         _regress(state, x, confounds)
+
+
+def columns_with_gaps(x: np.ndarray) -> np.ndarray:
+    # A product is the quickest pass over x, and makes no copy.
+    return np.isnan(np.ones(len(x)) @ x)
 
 
 def for_columns(state: State, columns: np.ndarray) -> State:

@@ -52,10 +52,7 @@ def predict(model: dict[str, Any], sets: list[FeatureSet], rows: dict[str, Row])
     recipe, inputs = model["recipe"], model["pipeline"]["inputs"]
     columns = inputs["columns"].astype(int)
     inputs["preparation"]["usable"] = inputs["preparation"]["usable"].astype(bool)
-    parts, start = [], 0
-    for source, trained in zip(sets, recipe["sets"], strict=True):
-        parts.append(Part(_aligned(source, trained, columns - start), trained["graph"]))
-        start += len(parts[-1].source.columns)
+    parts = [as_trained(model, place, source) for place, source in enumerate(sets)]
     predictors = Predictors(parts, list(rows), [row["participant"] for row in rows.values()])
     terms = [row["terms"] for row in rows.values()]
     sites = [name and fold(name) for name in recipe["sites"]]
@@ -83,11 +80,10 @@ def predict(model: dict[str, Any], sets: list[FeatureSet], rows: dict[str, Row])
             for term in recipe["covariates"] + recipe["confounds"]
             if np.isnan(encode_terms([term], [row["terms"]])).any()
         ]
-        lesion = name.removeprefix(row["participant"])[1:] or None
-        about = {"participant_id": row["participant"], "lesion": lesion}
-        table.append(
-            about | {k: v[index] for k, v in results.items()} | {"flags": "; ".join(flags) or None}
-        )
+        about = {"participant_id": row["participant"], "flags": "; ".join(flags) or "none"}
+        if lesion := name.removeprefix(row["participant"])[1:]:
+            about["lesion"] = lesion
+        table.append(about | {key: cells[index] for key, cells in results.items()})
     return table
 
 
@@ -102,9 +98,12 @@ def _unusual(x: np.ndarray, inputs: State) -> list[str]:
     )
 
 
-def _aligned(source: FeatureSet, trained: dict[str, Any], used: np.ndarray) -> FeatureSet:
-    """The set with the training set's columns, matched by name. It may lack those not `used`."""
-    regions, names = trained["regions"], trained["columns"] or edge_names(trained["regions"])
+def as_trained(model: dict[str, Any], place: int, source: FeatureSet) -> Part:
+    """The model's set at this place, with columns matched by name. Unused ones may be absent."""
+    sets = model["recipe"]["sets"][: place + 1]
+    *earlier, names = (each["columns"] or edge_names(each["regions"]) for each in sets)
+    trained, regions = sets[-1], sets[-1]["regions"]
+    used = model["pipeline"]["inputs"]["columns"].astype(int) - sum(map(len, earlier))
     if source.regions and set(map(fold, source.regions)) != set(map(fold, regions)):
         odd = sorted(set(source.regions) ^ set(regions))
         raise StudyError(
@@ -115,12 +114,12 @@ def _aligned(source: FeatureSet, trained: dict[str, Any], used: np.ndarray) -> F
         raise StudyError(
             f"{source.name}: the model takes a row for each {trained['rows']}. Set `rows`."
         )
-    place = {fold(name): index for index, name in enumerate(source.columns)}
+    index_of = {fold(name): index for index, name in enumerate(source.columns)}
     if trained["kind"] == "edges":
-        place = {"--".join(name.split("--")[::-1]): index for name, index in place.items()} | place
-    order = np.array([place.get(fold(name), -1) for name in names])
+        index_of = {"--".join(k.split("--")[::-1]): v for k, v in index_of.items()} | index_of
+    order = np.array([index_of.get(fold(name), -1) for name in names])
     if absent := [names[c] for c in np.intersect1d(np.flatnonzero(order < 0), used)]:
         raise StudyError(f"{source.name} lacks features of the model: {some(absent)}. Add them.")
-    return replace(
-        source, columns=names, values=source.values[:, order], regions=regions, ends=None
-    )
+    values = source.values[:, order]
+    aligned = replace(source, columns=names, values=values, regions=regions, ends=None)
+    return Part(aligned, trained["graph"])

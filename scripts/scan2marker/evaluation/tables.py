@@ -16,6 +16,9 @@ from scan2marker.io.results import Row
 
 PIPELINE = ["features", "selector", "model"]
 KEY = [*PIPELINE, "protocol", "cohort"]
+# Guessing the base rate has these values in any sample.
+FIXED_BY_GUESSING = ("roc_auc", "balanced_accuracy", "sensitivity", "specificity")
+NO_INTERVAL: Row = {"ci_low": None, "ci_high": None}
 COLUMNS = {
     "performance": [*KEY, "metric", "value", "ci_low", "ci_high", "p_value", "n", "role"],
     "predictions": [
@@ -76,7 +79,10 @@ def _tables_of(
     pipeline: Pipeline, view: View, pipelines: list[Pipeline]
 ) -> Iterator[tuple[str, list[Row]]]:
     role = {"role": "baseline" if pipeline.is_baseline else "pipeline"}
-    yield "performance", [row | role for row in estimates(view, pipeline.scored)]
+    rows = estimates(view, pipeline.scored)
+    if pipeline.features == BASELINES[0]:
+        rows = [row | NO_INTERVAL if row["metric"] in FIXED_BY_GUESSING else row for row in rows]
+    yield "performance", [row | role for row in rows]
     if "/" in view.name:
         return
     design = view.cohort.design

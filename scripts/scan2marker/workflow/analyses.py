@@ -22,6 +22,8 @@ MAX_ROWS, MAX_PIPELINES = 10_000, 500
 LINEAR_MODELS = ("ridge", "pls", "svm_linear", "lda")
 NO_SELECTION: dict[str, Any] = {"name": "none", "settings": {}, "file": None, "env": "learn"}
 RIDGE = NO_SELECTION | {"name": "ridge"}
+# This baseline is compared by AUC or R² alone, and is often the costliest model of a study.
+ALL_FEATURES = RIDGE | {"is_calibrated": False}
 
 
 def plan_analysis(
@@ -72,6 +74,9 @@ def plan_analysis(
         "roster": roster,
         "sets": analysis.feature_sets,
         "counts": dict(Counter(row["cohort"] for row in rows)),
+        "class_counts": [
+            sum(row["y"] == code for row in training) for code in range(len(roster["classes"]))
+        ],
         "folds": folds,
         "repeats": 1 if validation.leave_out else validation.repeats,
         "permutations": validation.permutations,
@@ -85,7 +90,7 @@ def plan_analysis(
         width = sum(sets[part]["width"] for part in parts if part in sets) + len(terms)
         for label, selector in ((selectors if parts else {}) | {"none": NO_SELECTION}).items():
             asked = models if parts and label in selectors else {}
-            baselines = plain.get(features, {"ridge": RIDGE} if label == "none" else {})
+            baselines = plain.get(features, {"ridge": ALL_FEATURES} if label == "none" else {})
             planned["selections"][f"{features}/{label}"] = {
                 "features": features,
                 "parts": parts,
@@ -163,7 +168,8 @@ def _shards(
     name, settings = selector["name"], selector["settings"]
     select = costs.selection_seconds(name, settings, rows, width)
     kept = width if name in ("none", "prevalence") else min(width, 50)
-    fit = sum(costs.fit_seconds(m["name"], rows, kept) for m in (models or {"": RIDGE}).values())
+    fit = sum(costs.fit_seconds(model["name"], rows, kept) for model in models.values())
+    fit = fit or costs.fit_seconds("ridge", rows, kept) / 2.5
     # Without the user's models, so that adding one keeps the selections.
     each = select + costs.fit_seconds("svm_rbf", rows, kept)
     inner = 1 + planned["roster"]["validation"]["calibration_folds"]

@@ -7,8 +7,8 @@ or cores, so that extending a study keeps its finished shards.
 from typing import Any
 
 JOB_SECONDS = 120
-# Snakemake, conda's activation, Python and its imports.
-START_SECONDS = 0.6
+# Snakemake, Python and its imports.
+START_SECONDS = 0.25
 GRAPHS_IN_A_JOB = 100
 
 

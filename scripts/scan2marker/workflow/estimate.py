@@ -5,9 +5,9 @@ from math import ceil
 from scan2marker.workflow import costs
 from scan2marker.workflow.frozen import Plan
 
-# Exclusions, duplicates, cohort, provenance and report; an analysis's design, tables and figures.
-STUDY_JOBS, ANALYSIS_JOBS = 5, 6
-DRAWING_SECONDS, WRITING_SECONDS_A_VALUE = 4, 4e-7
+# Exclusions, duplicates, cohort, provenance, report and target; a design, its tables and figures.
+STUDY_JOBS, ANALYSIS_JOBS = 6, 6
+DRAWING_SECONDS, WRITING_SECONDS_A_VALUE = 2, 4e-7
 
 
 def estimate(plan: Plan) -> tuple[int, float]:

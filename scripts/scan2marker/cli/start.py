@@ -1,13 +1,11 @@
 """What the Snakefile does first."""
 
-import os
 import sys
 from pathlib import Path
 
-from scan2marker.cache import cache_folder
 from scan2marker.errors import Problems, StudyError
-from scan2marker.workflow.code import SCRIPTS, compiled_digest
 from scan2marker.workflow.frozen import Plan, freeze, thaw
+from scan2marker.workflow.variables import set_job_variables
 
 
 def open_study(frozen: bool, study_files: list[Path], is_cluster_job: bool) -> Plan:
@@ -17,24 +15,15 @@ def open_study(frozen: bool, study_files: list[Path], is_cluster_job: bool) -> P
     return plan
 
 
-def set_job_variables(results: Path) -> None:
-    writable = os.access(cache_folder(), os.W_OK)
-    compiled = cache_folder() if writable else results / "work"
-    os.environ["NUMBA_CACHE_DIR"] = str(compiled / "compiled" / compiled_digest())
-    os.environ["MPLCONFIGDIR"] = str(compiled / "compiled" / "matplotlib")
-    os.environ["SCAN2MARKER_SCRIPTS"] = str(SCRIPTS)
-    # A package in the user's home must not stand in for the env's.
-    os.environ["PYTHONNOUSERSITE"] = "1"
-
-
 def _plan_of_file(study_files: list[Path], is_cluster_job: bool) -> Plan:
+    from scan2marker.cli.demo import demo_study
     from scan2marker.study.loader import load_study
     from scan2marker.workflow.plan import make_plan, results_folder
 
     try:
         if len(study_files) > 1:
             raise StudyError("Give one study file with --configfile.")
-        study_file = Path(study_files[0])
+        study_file = Path(study_files[0]) if study_files else demo_study(sys.argv)
         if is_cluster_job:
             return thaw(results_folder(load_study(study_file, Problems()), study_file))
         return freeze(make_plan(study_file))
