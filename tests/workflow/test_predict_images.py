@@ -33,7 +33,7 @@ def test_predict_takes_images_or_their_table_with_the_models_settings(tmp_path, 
         "cohort == 'new' and features == 'pet.radiomics'"
     )
     model = trained / "models/pet.radiomics__none__ridge.json"
-    features = read(tmp_path / table["path"]).tail(2)
+    features = read(tmp_path / table["path"]).query("participant_id in ['p12', 'p13']")
     features.to_csv(tmp_path / "two people.csv", index=False)
     features.iloc[:, :-1].to_csv(tmp_path / "short.csv", index=False)
     refused = scan2marker("predict", model, "short.csv", cwd=tmp_path, ok=False)
