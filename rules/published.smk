@@ -142,7 +142,7 @@ for published_number, published_name in enumerate(PUBLISHED, start=1):
             published_tables(published_name),
             table=f"analyses/{published_name}/tables/published/side_by_side.tsv",
         output:
-            published_figures(published_name),
+            paper_figures(published_name),
         log:
             f"logs/draw_paper/{published_name}.log",
         conda:

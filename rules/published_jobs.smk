@@ -95,10 +95,20 @@ def published_tables(*names):
 
 
 def published_figures(*names):
+    """With the templates, which have a rule of their own."""
+    exhibits = ((n, e["file"]) for n in names for e in about_published(n)["exhibits"])
+    return [
+        f"analyses/{name}/{file.removesuffix('png')}{suffix}"
+        for name, file in exhibits
+        if file.endswith(".png")
+        for suffix in FORMATS
+    ]
+
+
+def paper_figures(name):
     return [
         f"analyses/{name}/figures/published/{figure}.{suffix}"
-        for name in names
-        for figure in (PUBLISHED[name]["figures"] if name in PUBLISHED else ())
+        for figure in PUBLISHED[name]["figures"]
         for suffix in FORMATS
     ]
 

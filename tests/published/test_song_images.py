@@ -29,11 +29,13 @@ def test_images_add_templates_motion_and_signal_to_noise(scan2marker, shared_dat
     study = {"name": "s", "participants": "people.csv", "inputs": {"rest": source}}
     study |= {"analyses": {"recovery": analysis}, "figures": {"formats": ["png"], "dpi": 130}}
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
-    scan2marker("study.yaml", "--cores", 1, cwd=tmp_path)
+    scan2marker("study.yaml", "figures", "--cores", 1, cwd=tmp_path)
 
     results = tmp_path / "results/s"
     drawn = {path.stem for path in (results / "analyses/recovery/figures/published").iterdir()}
     assert {"templates.rest", "tsnr", "motion", "volumes"} <= drawn
+    scan2marker("study.yaml", "--cores", 1, cwd=tmp_path)
+    assert "The network templates from above" in (results / "report.html").read_text()
     people = read(results / "analyses/recovery/tables/published/people.tsv")
     quality = read(results / "qc/scans/rest.tsv").sort_values("participant_id")
     columns = ["tsnr", "mean_fd", "volumes_kept"]

@@ -164,3 +164,14 @@ def test_a_thousand_scans_stay_under_25_megabytes(scan2marker, folder, tmp_path)
     report = copy / "results/test/report.html"
     assert re.findall("Pictures of (s_[0-9]+)", report.read_text()) == ids[:3]
     assert report.stat().st_size < 25e6
+
+
+def test_a_setting_in_a_message_is_shown_as_code(page):
+    assert "`" not in page.evaluate("document.body.innerText")
+    assert "predict" in page.evaluate(
+        "[...document.querySelectorAll('code')].map(c => c.innerText)"
+    )
+
+
+def test_many_classes_are_named_alike(page):
+    assert "stage: Predicting stage: " in page.evaluate("document.body.innerText")

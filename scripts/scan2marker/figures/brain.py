@@ -24,6 +24,8 @@ Edge = tuple[str, str, float]
 # The coordinates across and up, and the letters at the left and right.
 VIEWS = {"side": ([1, 2], "PA"), "back": ([0, 2], "LR"), "top": ([0, 1], "LR")}
 MOST_NAMED_ON_BRAIN, MOST_NAMED_ON_CIRCLE = 24, 90
+NUMBER: dict[str, Any] = {"textcoords": "offset points", "size": "small", "zorder": 5}
+NUMBER["bbox"] = {"facecolor": "#F6F6F6", "alpha": 0.75, "linewidth": 0, "pad": 0.3}
 
 
 def network_figure(
@@ -126,8 +128,7 @@ def _number(ax: Axes, points: np.ndarray, used: list[int]) -> None:
         near = (other for other in labels if np.hypot(*(points[other] - points[index])) < 8)
         labels.setdefault(next(near, index), []).append(str(number))
     for index, numbers in labels.items():
-        text = ",".join(numbers)
-        ax.annotate(text, points[index], (3, 3), textcoords="offset points", size="small", zorder=5)
+        ax.annotate(",".join(numbers), points[index], (3, 3), **NUMBER)
 
 
 def _name_round(ax: Axes, regions: Sequence[str], points: np.ndarray, used: list[int]) -> None:

@@ -6,7 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scan2marker.figures.style import BLUE, GREY, GUIDE, PALETTE, panels, shortened, wrapped
+from scan2marker.figures.style import (
+    BLUE,
+    GREY,
+    GUIDE,
+    PALETTE,
+    panels,
+    shared_legend,
+    shortened,
+    wrapped,
+)
 from scan2marker.io.results import Row
 from scan2marker.io.saved_analysis import SavedAnalysis, cohort_name, pipeline_name, with_interval
 
@@ -28,9 +37,7 @@ def roc(analysis: SavedAnalysis) -> Figure:
         if handles:
             ax.legend(handles, areas, title="AUC (95% interval)", **LEGEND)
         ax.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=UNIT, ylim=UNIT, aspect=1)
-    figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=min(len(axes), 3)
-    )
+    shared_legend(figure, min(len(axes), 3))
     return figure
 
 
@@ -62,9 +69,7 @@ def decision(analysis: SavedAnalysis) -> Figure:
                 ax.set_ylim(-0.25 * top, 1.1 * top)
             ax.plot(threshold, benefit, **style)
         ax.set(xlabel="Threshold probability", ylabel="Net benefit", xlim=(0, 1))
-    figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=min(len(axes), 3)
-    )
+    shared_legend(figure, min(len(axes), 3))
     return figure
 
 

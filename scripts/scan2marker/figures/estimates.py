@@ -10,7 +10,9 @@ MOST_PIPELINES, LOWEST_R2 = 60, -1.0
 
 
 def performance(analysis: SavedAnalysis) -> Figure:
-    asked = analysis.pipelines(role="pipeline")[:MOST_PIPELINES]
+    tried = analysis.pipelines(role="pipeline")
+    best = sorted(tried, key=analysis.merit, reverse=True)[:MOST_PIPELINES]
+    asked = [key for key in tried if key in best]
     keys, cohorts = asked + analysis.pipelines(role="baseline"), analysis.cohorts
     names = [wrapped(pipeline_name(key)) for key in keys]
     tallest = max(name.count("\n") + 1 for name in names)
@@ -43,6 +45,10 @@ def performance(analysis: SavedAnalysis) -> Figure:
     axes[0].set_ylim(len(keys) - 0.5, -0.5)
     for tick in axes[0].get_yticklabels()[len(asked) :]:
         tick.set_color(GREY)
+    if len(asked) > 1:
+        axes[0].get_yticklabels()[asked.index(analysis.lead)].set_fontweight("bold")
+    if len(asked) < len(tried):
+        axes[0].set_title(f"The best {len(asked)} of {len(tried)} pipelines")
     if len(cohorts) > 1:
         figure.legend(loc="outside upper right", ncols=3)
     return figure

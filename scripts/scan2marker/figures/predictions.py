@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from matplotlib.figure import Figure
 
-from scan2marker.figures.style import BLUE, GUIDE, ORANGE, panels, shortened
+from scan2marker.figures.style import BLUE, GUIDE, ORANGE, panels, shared_legend, shortened
 from scan2marker.io.saved_analysis import SavedAnalysis, cohort_name, with_interval
 
 
@@ -42,7 +42,7 @@ def predicted_observed(analysis: SavedAnalysis) -> Figure:
         ax.plot([low, high], [low, high], **GUIDE)
         ax.set(xlim=(low, high), ylim=(low, high + 0.06 * (high - low)))
     if event:
-        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        shared_legend(figure)
     return figure
 
 

@@ -1,11 +1,18 @@
 """How often each feature was selected, and where in the brain."""
 
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from scan2marker.features.feature_set import FeatureSet
 from scan2marker.figures.brain import Edge, draw_network, is_located
-from scan2marker.figures.style import BLUE, LIGHT, PAGE_INCHES, panels, shortened, wrapped
+from scan2marker.figures.style import (
+    BLUE,
+    LIGHT,
+    PAGE_INCHES,
+    colour_legend,
+    panels,
+    shortened,
+    wrapped,
+)
 from scan2marker.io.results import Row
 from scan2marker.io.saved_analysis import SavedAnalysis
 
@@ -14,7 +21,11 @@ MOST_ON_BRAIN = 80
 
 
 def frequency(analysis: SavedAnalysis) -> Figure:
-    summaries = analysis.rows("tables/stability")[:MOST_PANELS]
+    """The lead pipeline's selection comes first."""
+    lead = analysis.lead["features"], analysis.lead["selector"]
+    summaries = sorted(
+        analysis.rows("tables/stability"), key=lambda s: (s["features"], s["selector"]) != lead
+    )[:MOST_PANELS]
     keys = [{name: s[name] for name in ("features", "selector", "protocol")} for s in summaries]
     found = [analysis.rows("selection", **key)[:MOST_FEATURES] for key in keys]
     most = max(*map(len, found), 4)
@@ -30,8 +41,7 @@ def frequency(analysis: SavedAnalysis) -> Figure:
         ax.set_title(wrapped(f"{key['features']}, {key['selector']}", 42), loc="right")
         if not rows:
             ax.text(0.5, 0.5, "Nothing was selected", ha="center", transform=ax.transAxes)
-    marks = [Patch(color=BLUE, label="In the final model"), Patch(color=LIGHT, label="Not in it")]
-    figure.legend(handles=marks, loc="outside lower right", ncols=2)
+    colour_legend(figure, {"In the final model": BLUE, "Not in it": LIGHT})
     return figure
 
 
@@ -47,14 +57,10 @@ def _brief(feature: str, features: str) -> str:
 def on_brain(analysis: SavedAnalysis) -> Figure:
     """Of the best pipeline that selects among regions or edges, with a row for each such set."""
     regional = analysis.about["regional"]
-
-    def merit(key: dict[str, str]) -> tuple[float, int]:
-        row = analysis.estimate(key, "training", analysis.best["metric"])
-        return (row["value"] if row else -1e9), key == analysis.lead
-
     keys = analysis.pipelines(role="pipeline")
     best = max(
-        (key for key in keys if f"{key['features']}/{key['selector']}" in regional), key=merit
+        (key for key in keys if f"{key['features']}/{key['selector']}" in regional),
+        key=analysis.merit,
     )
     files = regional[f"{best['features']}/{best['selector']}"]
     sets = [FeatureSet.load(analysis.folder.parents[1] / file) for file in files]

@@ -7,8 +7,12 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.patches import Patch
 
+from scan2marker.figures.font import WHOLE, latin_font
 from scan2marker.io.atomic import atomic
 
 # Okabe and Ito (2008)
@@ -29,11 +33,12 @@ _METADATA: dict[str, Any] = {"png": None, "pdf": {"CreationDate": None}, "svg": 
 
 
 def styled(style: dict[str, Any]) -> AbstractContextManager[None]:
+    font = latin_font() if style["font"] == WHOLE else style["font"]
     return mpl.rc_context(
         {
-            "font.family": [style["font"], "DejaVu Sans"],
+            "font.family": [font, WHOLE],
             "font.size": style["font_size"],
-            "savefig.dpi": style["dpi"],
+            "figure.dpi": style["dpi"],
             "axes.titlesize": "medium",
             "axes.titleweight": "bold",
             "axes.spines.top": False,
@@ -63,6 +68,18 @@ def panels(
     return figure, axes[:count]
 
 
+def colour_legend(figure: Figure, colours: dict[str, str]) -> None:
+    """`colours` has the colour of each label."""
+    marks = [Patch(color=colour, label=label) for label, colour in colours.items()]
+    figure.legend(handles=marks, loc="outside lower right", ncols=len(marks))
+
+
+def shared_legend(figure: Figure, columns: int = 3) -> None:
+    """The first panel's, beneath all."""
+    marks = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*marks, loc="outside lower center", ncols=columns)
+
+
 def shortened(text: str, most: int = 46) -> str:
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
 
@@ -74,8 +91,10 @@ def wrapped(text: str, most: int = 46) -> str:
 
 
 def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
+    # Left to itself, savefig lays out again and draws twice for each format.
+    FigureCanvasAgg(figure)
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as partial:
             figure.savefig(partial, metadata=_METADATA[suffix])
-        # Laying out is half of the time, and once is enough.
-        figure.set_layout_engine("none")

@@ -39,12 +39,15 @@ def write_matrix(
             file.write(name + text[1:-1].replace(b",", b"\t").replace(b"null", b"n/a") + b"\n")
 
 
-def read_rows(path: Path, numeric: Iterable[str] = ()) -> list[Row]:
-    """A table that `write_rows` wrote. The `numeric` columns become floats; the rest stay text."""
+def read_rows(path: Path, numeric: Iterable[str] = (), starting: Sequence[str] = ()) -> list[Row]:
+    """A table that `write_rows` wrote, or its rows `starting` with those cells. The `numeric`
+    columns become floats; the rest stay text."""
+    start, width = list(starting), len(starting)
     with path.open(encoding="utf-8", newline="") as file:
         header, *lines = (
             [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in line]
-            for line in csv.reader(file, delimiter="\t")
+            for number, line in enumerate(csv.reader(file, delimiter="\t"))
+            if line[:width] == start or number == 0
         )
     rows: list[Row] = [dict(zip(header, line, strict=True)) for line in lines]
     for column in set(numeric).intersection(header):

@@ -1,7 +1,7 @@
 """An analysis's saved tables, which are all that figures and the report read."""
 
 from functools import cached_property
-from math import isnan
+from math import inf, isnan
 from pathlib import Path
 from typing import Any
 
@@ -32,25 +32,34 @@ CHANCE = {"roc_auc": 0.5, "r2": 0.0}
 BASELINE_NAMES = {"baseline.base_rate": "Base rate", "baseline.covariates": "Covariates alone"}
 
 Key = dict[str, str]
+PIPELINE = ("features", "selector", "model")
+"""The first columns of every table that has all three."""
 
 
 class SavedAnalysis:
     def __init__(self, folder: Path, about: dict[str, Any]) -> None:
         """`about` has the `outcome`, `classes`, `event`, `site` and `external` cohorts."""
         self.folder, self.about = folder, about
-        self._tables: dict[str, list[Row]] = {}
+        self._tables: dict[tuple[str, ...], list[Row]] = {}
 
     def rows(self, table: str, **wanted: str) -> list[Row]:
         """The published protocols are left out, unless `protocol` asks for one."""
-        if table not in self._tables:
-            self._tables[table] = read_rows(self.folder / f"{table}.tsv", NUMERIC)
-        found = [row for row in self._tables[table] if wanted.items() <= row.items()]
+        # Predictions run to millions of rows, of which one pipeline's are shown.
+        pipeline = [wanted[name] for name in PIPELINE] if "model" in wanted else []
+        if (part := (table, *pipeline)) not in self._tables:
+            self._tables[part] = read_rows(self.folder / f"{table}.tsv", NUMERIC, pipeline)
+        found = [row for row in self._tables[part] if wanted.items() <= row.items()]
         if "protocol" in wanted:
             return found
         return [row for row in found if not row.get("protocol", "").startswith("published")]
 
     def estimate(self, key: Key, cohort: str, metric: str) -> Row | None:
-        return next(iter(self.rows("performance", **key, cohort=cohort, metric=metric)), None)
+        return self._estimates.get((*(key[name] for name in PIPELINE), cohort, metric))
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[str, ...], Row]:
+        columns = (*PIPELINE, "cohort", "metric")
+        return {tuple(row[name] for name in columns): row for row in self.rows("performance")}
 
     @cached_property
     def best(self) -> Row:
@@ -73,6 +82,11 @@ class SavedAnalysis:
         found = self.rows("performance", cohort="training", metric=self.best["metric"], **wanted)
         return [key_of(row) for row in found if row["protocol"] == "nested"]
 
+    def merit(self, key: Key) -> tuple[bool, float]:
+        """Sorts pipelines by their nested estimate, with the lead last."""
+        row = self.estimate(key, "training", self.best["metric"])
+        return key == self.lead, row["value"] if row and not isnan(row["value"]) else -inf
+
     def rivals(self) -> list[Key]:
         """The lead pipeline's baselines, apart from the base rate."""
         unselected = self.lead | {"selector": "none", "model": "ridge"}
@@ -85,7 +99,7 @@ class SavedAnalysis:
 
 
 def key_of(row: Row) -> Key:
-    return {name: row[name] for name in ("features", "selector", "model")}
+    return {name: row[name] for name in PIPELINE}
 
 
 def pipeline_name(key: Key) -> str:

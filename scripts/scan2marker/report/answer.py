@@ -23,10 +23,12 @@ _BESIDE_PUBLISHED = {"published_shuffled": "on shuffled outcomes", "nested": "ne
 
 def question(analysis: SavedAnalysis) -> str:
     classes, outcome = analysis.about["classes"], analysis.about["outcome"]
+    if len(classes) > 2:
+        return f"Predicting {outcome}: {', '.join(classes[:-1])} or {classes[-1]}"
     if classes:
         # A code such as 1 says nothing without its column.
         column = "" if any(map(str.isalpha, classes[-1])) else f"{outcome} "
-        return f"Telling {column}{classes[-1]} from {' and '.join(classes[:-1])}"
+        return f"Telling {column}{classes[-1]} from {classes[0]}"
     event = analysis.about["event"]
     return f"Predicting {outcome}" + (f", and from it {event}" if event else "")
 
@@ -58,9 +60,12 @@ def verdict(analysis: SavedAnalysis) -> str:
             f" That is the best of {best['pipelines']:.0f} pipelines; corrected for the choice, "
             f"it is {with_interval(best, 'corrected')}."
         )
-    if _beats_chance(analysis):
-        return f"{text} The 95% interval is above chance."
-    return f"{text} The 95% interval does not rule out chance ({CHANCE[best['metric']]:g})."
+    # Where there was a choice, both intervals must be above chance.
+    interval = "The"
+    if best["pipelines"] > 1 and _is_above(row) != _is_above(best):
+        interval = "The corrected" if _is_above(row) else "The uncorrected"
+    sense = "is above" if _beats_chance(analysis) else "does not rule out"
+    return f"{text} {interval} 95% interval {sense} chance ({CHANCE[best['metric']]:g})."
 
 
 def evidence(analysis: SavedAnalysis) -> list[str]:

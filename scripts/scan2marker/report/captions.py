@@ -1,7 +1,8 @@
 """What each figure shows."""
 
 CAPTIONS = {
-    "performance": "Each pipeline's estimate. The baselines are shaded, and chance is dashed.",
+    "performance": "Each pipeline's estimate. The best is bold, the baselines are shaded, and "
+    "chance is dashed.",
     "roc": "ROC curves of the best pipeline and its baselines. The nested curve is the mean over "
     "the held-out folds.",
     "predicted_observed": "Held-out predictions of the best pipeline, averaged over the repeats. "
@@ -10,7 +11,7 @@ CAPTIONS = {
     "selection_frequency": "The features or regions that were selected most often. One that few "
     "folds choose is unlikely to be found again in new patients.",
     "selection_brain": "The edges and regions of the final model, and those that at least half of "
-    "the folds selected. Regions that have no coordinates are set on a circle.",
+    "the folds selected.",
     "permutations": "The best pipeline's estimate among those of the whole validation repeated "
     "with the scans shuffled among people. Covariates keep their link to the outcome.",
     "calibration": "Predicted probability against the observed share, with 95% intervals. On the "

@@ -93,7 +93,6 @@ def _analysis_facts(name: str, saved: SavedAnalysis, settings: dict[str, Any]) -
         for s in methods.feature_sets(about)
     }
     tested = ", and tested in external cohorts" * bool(about["external"])
-    selects = any("none" not in selector for selector in about["selectors"])
     curves = [f for f in ("ROC", "calibration", "decision") if f.lower() in saved.about["figures"]]
     return said | {
         "aim": f"{answer.question(saved)}: a model was developed and validated internally{tested}.",
@@ -117,7 +116,7 @@ def _analysis_facts(name: str, saved: SavedAnalysis, settings: dict[str, Any]) -
         "subgroups": f"Results are also given for {some(about['subgroups'], 20)}."
         if about["subgroups"]
         else "No subgroup was examined.",
-        "see_selected": "See the selected features and their stability." * selects,
+        "see_selected": "See the selected features and their stability." * bool(said["stability"]),
         "saved": f"Built-in models are saved as JSON in analyses/{name}/models/.",
         "warnings": " ".join(row["warning"] for row in saved.rows("tables/warnings")),
     }

@@ -80,8 +80,8 @@ def _metrics(analysis: SavedAnalysis, found: list[Row]) -> Grid:
     return Grid(["Metric", *map(cohort_name, cohorts)], rows, _source(analysis, "performance"))
 
 
-def pipelines(analysis: SavedAnalysis) -> Grid:
-    metric, rows = analysis.headlines[-1], []
+def pipelines(analysis: SavedAnalysis, metric: str) -> Grid:
+    rows = []
     for role in ("pipeline", "baseline"):
         for key in analysis.pipelines(role=role):
             estimates = (_estimate(analysis.estimate(key, c, metric)) for c in analysis.cohorts)

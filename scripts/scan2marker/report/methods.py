@@ -20,7 +20,6 @@ SELECTORS = {
     "point_biserial": "point-biserial correlation above {threshold}, after removing features that "
     "correlated above {redundancy} (Stefano et al. 2020)",
     "custom": "the estimator {estimator}",
-    "none": "no selection",
 }
 MODELS = {
     "pls": "partial least squares",
@@ -83,6 +82,7 @@ def analysis_sentences(about: dict[str, Any], classes: list[str]) -> dict[str, s
     if validation["leave_out"]:
         scheme = f"leaving out each {validation['leave_out']} in turn"
     covariates, confounds = ([t["column"] for t in about[r]] for r in ("covariates", "confounds"))
+    selectors = [selector for selector in about["selectors"] if "none" not in selector]
     pipelines = len(about["features"]) * len(about["selectors"]) * len(about["models"])
     sentences: dict[str, Any] = {
         "splits": f"Performance was estimated by {scheme}, with every step fitted on each fold's "
@@ -97,8 +97,9 @@ def analysis_sentences(about: dict[str, Any], classes: list[str]) -> dict[str, s
         "confounds": confounds
         and f"The confounds ({', '.join(confounds)}) were regressed out of the features, and "
         "any slope on them that was left in the inner folds' scores was removed from the score.",
-        "selection": f"Features were chosen by {_phrases(about['selectors'], SELECTORS)}."
-        if about["selectors"] != [{"none": {}}]
+        "selection": f"Features were chosen by {_phrases(selectors, SELECTORS)}"
+        f"{', or else all were used' * (selectors != about['selectors'])}."
+        if selectors
         else "All features were used.",
         "covariates": covariates
         and f"The covariates ({', '.join(covariates)}) joined the model after selection.",
@@ -115,7 +116,7 @@ def analysis_sentences(about: dict[str, Any], classes: list[str]) -> dict[str, s
         f"{CUTOFFS[outcome['event']['cutoff']]} on those scores.",
         "intervals": "Intervals used the corrected resampled variance (Nadeau and Bengio 2003), "
         "joined with a score interval.",
-        "stability": about["selectors"] != [{"none": {}}]
+        "stability": selectors
         and "The stability of selection was measured over the outer folds (Nogueira et al. 2018).",
         "choice": pipelines > 1
         and f"The best of {pipelines} pipelines was corrected for its choice by repeating that "

@@ -1,10 +1,12 @@
 """Putting the report together from a study's saved tables and figures."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from scan2marker.errors import some
 from scan2marker.io.results import read_rows
@@ -16,6 +18,11 @@ from scan2marker.report.methods import methods_text
 from scan2marker.report.references import references
 
 EXHIBIT_ROWS, SCAN_PICTURE_BYTES = 25, 10e6
+
+
+def with_code(text: str) -> Markup:
+    """Messages name settings in backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 class Report:
@@ -44,7 +51,7 @@ class Report:
     def html(self) -> str:
         templates = FileSystemLoader(Path(__file__).parent)
         jinja = Environment(loader=templates, autoescape=True, undefined=StrictUndefined)
-        jinja.globals["long_cell"] = grids.LONG_CELL
+        jinja.globals["long_cell"], jinja.filters["with_code"] = grids.LONG_CELL, with_code
         paragraphs, lists = methods_text(self.settings), checklists(self.settings, self.analyses)
         return jinja.get_template("report.html").render(
             study=self.settings["study"],
@@ -64,13 +71,15 @@ class Report:
     def _cohort_lines(self) -> list[str]:
         lines = []
         for name, scans in self.scans.items():
-            out = [
-                f"{s['participant_id']}: {s['excluded']}" for s in scans if s["excluded"] != "n/a"
-            ]
+            out = [scan for scan in scans if scan["excluded"] != "n/a"]
             noted = sum(scan["notes"] != "n/a" for scan in scans)
             counts = [f"{len(scans) - len(out)} usable scans"]
             counts += [f"{noted} with a note"] * bool(noted)
-            counts += [f"{len(out)} excluded ({some(out, 2)})"] * bool(out)
+            counts += [
+                f"{len(out)} excluded ({'such as ' * (len(out) > 1)}{scan['participant_id']}: "
+                f"{scan['excluded']})"
+                for scan in out[:1]
+            ]
             lines.append(f"Input {name}: {', '.join(counts)}.")
         if pairs := len(read_rows(self.folder / "qc" / "duplicates.tsv")):
             lines.append(f"Pairs of scans that are near-copies of each other: {pairs}.")
@@ -107,9 +116,10 @@ class Report:
             "verdict": answer.verdict(analysis),
             "evidence": self._evidence(name),
             "warnings": [row["warning"] for row in analysis.rows("tables/warnings")],
+            "headlines": analysis.headlines,
             "lead": pipeline_name(analysis.lead),
             "metrics": grids.metrics(analysis),
-            "pipelines": grids.pipelines(analysis),
+            "pipelines": [grids.pipelines(analysis, metric) for metric in analysis.headlines],
             "selected": grids.selected(analysis),
             "expected": self.expected[name],
             "stability": grids.from_file(self.folder, f"analyses/{name}/tables/stability.tsv"),

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from scan2marker.figures.published.sheets import Sheets, numbers, split_by
-from scan2marker.figures.style import BLUE, GREY, GUIDE, ORANGE, panels, shortened
+from scan2marker.figures.style import BLUE, GREY, GUIDE, ORANGE, panels, shared_legend, shortened
 from scan2marker.io.saved_analysis import CHANCE, METRIC_NAMES
 
 PROTOCOLS = {
@@ -29,5 +29,5 @@ def side_by_side(sheets: Sheets) -> Figure:
         names = [f"{shortened(row['features'], 28)}\n{row['model']}" for row in rows]
         ax.set_yticks(range(len(rows)), names)
         ax.set(xlabel=METRIC_NAMES[metric], ylim=(count - 0.5, -0.5))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    shared_legend(figure)
     return figure

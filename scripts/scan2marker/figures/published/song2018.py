@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from scan2marker.figures.brain import network_figure
 from scan2marker.figures.curves import UNIT
@@ -16,7 +15,7 @@ from scan2marker.figures.published.song_people import (
     tsnr,
     volumes,
 )
-from scan2marker.figures.style import BLUE, GUIDE, LIGHT, ORANGE, panels, shortened
+from scan2marker.figures.style import BLUE, GUIDE, LIGHT, ORANGE, colour_legend, panels, shortened
 from scan2marker.io.saved_analysis import with_interval
 
 __all__ = ["agreement", "baseline", "motion", "subscores", "tsnr", "volumes"]
@@ -44,8 +43,7 @@ def importance(sheets: Sheets) -> Figure:
         ax.barh(range(len(rows)), numbers(rows, column), color=colours)
         ax.set_yticks(range(len(rows)), [shortened(row["predictor"]) for row in rows], size="small")
         ax.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
-    marks = [Patch(color=BLUE, label="Imaging"), Patch(color=ORANGE, label="Clinical")]
-    figure.legend(handles=marks, loc="outside lower right", ncols=2)
+    colour_legend(figure, {"Imaging": BLUE, "Clinical": ORANGE})
     return figure
 
 
@@ -74,8 +72,7 @@ def bands(sheets: Sheets) -> Figure:
         ax.set_xlabel(label)
     axes[0].set_yticks(y, names)
     axes[0].set_ylabel("Score")
-    marks = [Patch(color=c, label=s) for c, s in zip((BLUE, ORANGE), sides(sheets), strict=True)]
-    figure.legend(handles=marks, loc="outside lower center", ncols=2)
+    colour_legend(figure, dict(zip(sides(sheets), (BLUE, ORANGE), strict=True)))
     return figure
 
 
@@ -103,8 +100,7 @@ def bootstrap_frequency(sheets: Sheets) -> Figure:
     ax.barh(range(len(rows)), numbers(rows, "frequency"), color=colours)
     ax.set_yticks(range(len(rows)), [shortened(row["feature"]) for row in rows], size="small")
     ax.set(xlabel="Share of the bootstraps", xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6))
-    marks = [Patch(color=BLUE, label="In the model"), Patch(color=LIGHT, label="Not in it")]
-    figure.legend(handles=marks, loc="outside lower right", ncols=2)
+    colour_legend(figure, {"In the model": BLUE, "Not in it": LIGHT})
     return figure
 
 

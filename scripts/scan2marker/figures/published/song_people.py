@@ -7,7 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scan2marker.figures.published.sheets import Sheets, number, numbers, split_by
-from scan2marker.figures.style import BLUE, GREEN, GREY, GUIDE, ORANGE, panels, shortened
+from scan2marker.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    GUIDE,
+    ORANGE,
+    panels,
+    shared_legend,
+    shortened,
+)
 from scan2marker.io.results import Row
 
 # By the column `event`. Controls, and people with an unknown event, have none.
@@ -33,7 +42,8 @@ def baseline(sheets: Sheets) -> Figure:
         _scatter(ax, rows, numbers(rows, "baseline"), numbers(rows, "score"))
         ax.set(title=shortened(cohort, 32), xlabel=shortened(sheets.about["baseline"], 32))
     axes[0].set_ylabel("Predicted score")
-    return _with_legend(figure)
+    shared_legend(figure)
+    return figure
 
 
 def agreement(sheets: Sheets) -> Figure:
@@ -51,7 +61,8 @@ def agreement(sheets: Sheets) -> Figure:
             right.axhline(number(summary, name), color=GREY, linewidth=0.8, linestyle=style)
         right.set(xlabel="Mean of the two", ylabel="Predicted − observed")
         right.set_title("Bias and 95% limits")
-    return _with_legend(figure)
+    shared_legend(figure)
+    return figure
 
 
 def subscores(sheets: Sheets) -> Figure:
@@ -75,7 +86,8 @@ def tsnr(sheets: Sheets) -> Figure:
     ax.set(xlabel="Temporal SNR", ylabel="Imaging subscore")
     if (known := np.isfinite(x)).sum() > 2 and np.ptp(x[known]) and np.ptp(y[known]):
         ax.set_title(f"r = {np.corrcoef(x[known], y[known])[0, 1]:.2f}".replace("-", "−"))
-    return _with_legend(figure)
+    shared_legend(figure)
+    return figure
 
 
 def _strips(sheets: Sheets, column: str, label: str) -> Figure:
@@ -102,8 +114,3 @@ def _scatter(ax: Axes, rows: list[Row], x: np.ndarray, y: np.ndarray) -> None:
     for event, mark in MARKS.items():
         if own := [place for place, row in enumerate(rows) if row["event"] == event]:
             ax.plot(x[own], y[own], label=shortened(rows[own[0]]["group"]), **POINTS, **mark)
-
-
-def _with_legend(figure: Figure) -> Figure:
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure

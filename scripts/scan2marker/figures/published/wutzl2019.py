@@ -2,11 +2,10 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from scan2marker.figures.published.sheets import Sheets, number, numbers
-from scan2marker.figures.style import BLUE, GREY, LIGHT, ORANGE, panels, shortened
+from scan2marker.figures.style import BLUE, GREY, LIGHT, ORANGE, colour_legend, panels, shortened
 
 AREA = "Precision-recall area"
 MOST_NAMED = 40
@@ -39,8 +38,7 @@ def histogram(sheets: Sheets) -> Figure:
     if len(rows) <= MOST_NAMED:
         names = [shortened(row["region"], 26) for row in rows]
         ax.set_xticks(numbers(rows, "number"), names, rotation=50, ha="right", size="small")
-    marks = [Patch(color=BLUE, label="Selected"), Patch(color=LIGHT, label="Not selected")]
-    figure.legend(handles=marks, loc="outside upper right", ncols=2)
+    colour_legend(figure, {"Selected": BLUE, "Not selected": LIGHT})
     return figure
 
 
