@@ -24,7 +24,6 @@ for kind in image_kinds():
 
 include: "rules/features.smk"
 include: "rules/quality.smk"
-include: "rules/analysis_jobs.smk"
 include: "rules/evaluation.smk"
 include: "rules/report.smk"
 

@@ -1,6 +1,7 @@
 # Nested validation. All that learns from data sees one split's training rows, and no others.
 
 
+include: "evaluation_jobs.smk"
 include: "published.smk"
 
 

@@ -1,6 +1,9 @@
 # From scans to feature sets. Nothing here sees an outcome.
 
 
+include: "features_jobs.smk"
+
+
 # In no group: Snakemake would recount its inputs, one for each scan, as each of them ends.
 rule build_edges:
     """Make each scan's connectome, from its time series if it has one, and take its edges."""

@@ -1,5 +1,9 @@
 # Figures and the report. They read saved tables only, so redrawing refits nothing.
 
+
+include: "report_jobs.smk"
+
+
 # A rule for each analysis, because each has its own list of figures.
 for analysis_name in ANALYSES:
 

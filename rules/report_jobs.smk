@@ -1,0 +1,91 @@
+# The files and settings of the figures, the report and the provenance record.
+
+from scan2marker.workflow.code import library_digest
+
+FORMATS = list(dict.fromkeys(["png", *STUDY["figures"]["formats"]]))
+
+
+def regional_files(name):
+    """For each selection, the feature sets whose columns are edges or regions."""
+    files = {
+        key: [
+            part["file"]
+            for part, set_name in zip(parts(selection), selection["parts"])
+            if SETS[set_name]["kind"] not in ("global", "table", "radiomics", "delta")
+        ]
+        for key, selection in ANALYSES[name]["selections"].items()
+        if selection["label"] != "none"
+    }
+    return {key: list(dict.fromkeys(own)) for key, own in files.items() if own}
+
+
+def about_analysis(name):
+    """What figures and the report need to know beside the tables."""
+    analysis = ANALYSES[name]
+    roster = analysis["roster"]
+    has_two = len(roster["classes"]) == 2 or roster["event"]
+    drawn = {
+        "performance": True,
+        "roc": has_two,
+        "predicted_observed": not roster["classes"],
+        "confusion": len(roster["classes"]) > 2,
+        "selection_frequency": any(s["label"] != "none" for s in analysis["selections"].values()),
+        "selection_brain": regional_files(name),
+        "permutations": analysis["permutations"],
+        "calibration": has_two,
+        "decision": has_two,
+    }
+    return {key: roster[key] for key in ("outcome", "classes", "site", "external")} | {
+        "event": roster["event"] and roster["event"]["words"],
+        "figures": [figure for figure, applies in drawn.items() if applies],
+        **about_published(name),
+    }
+
+
+def figure_settings(name):
+    about = about_analysis(name) | {"regional": regional_files(name)}
+    style = {"style": STUDY["figures"], "formats": FORMATS}
+    return lambda wildcards: style | {"about": about, "figures": about["figures"]}
+
+
+def figure_files(*names):
+    return [
+        f"analyses/{name}/figures/{figure}.{suffix}"
+        for name in names
+        for figure in about_analysis(name)["figures"]
+        for suffix in FORMATS
+    ]
+
+
+def exhibit_files():
+    """The further figures and tables that the report shows."""
+    listed = {name: about_analysis(name).get("exhibits", []) for name in ANALYSES}
+    return [f"analyses/{name}/{each['file']}" for name in listed for each in listed[name]]
+
+
+def report_settings(wildcards):
+    shown = ("kind", "methods", "recipe", "warnings", "outputs")
+    return {
+        "version": PLAN["version"],
+        "study": {key: value for key, value in STUDY.items() if key != "shards"},
+        "inputs": {
+            name: {key: source[key] for key in shown} | {"count": len(source["scans"])}
+            for name, source in INPUTS.items()
+        },
+        "sets": SETS,
+        "analyses": {name: about_analysis(name) for name in ANALYSES},
+    }
+
+
+def provenance_settings(wildcards):
+    from importlib.metadata import version
+
+    return {
+        "versions": {"scan2marker": PLAN["version"], "snakemake": version("snakemake")},
+        "code": library_digest(),
+        "study_file": PLAN["file"],
+        "study": STUDY,
+        "seed": STUDY["seed"],
+        "envs": {name: file.read_text() for name, file in ENVS.items()},
+        "files": PLAN["files"],
+    }
