@@ -10,6 +10,7 @@ from scan2marker.workflow.envs import env_files, env_name
 
 STUDY, INPUTS, SETS = PLAN["study"], PLAN["inputs"], PLAN["sets"]
 ENVS = env_files(PLAN)
+FORMATS = list(dict.fromkeys(["png", *STUDY["figures"]["formats"]]))
 
 # Snakemake caps BLAS and OpenMP to a job's threads; these two follow suit. `script NAME` runs one
 # of ours, so that where they are installed is no part of a job's record.

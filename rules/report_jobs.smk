@@ -2,8 +2,6 @@
 
 from scan2marker.workflow.code import library_digest
 
-FORMATS = list(dict.fromkeys(["png", *STUDY["figures"]["formats"]]))
-
 
 def regional_files(name):
     """For each selection, the feature sets whose columns are edges or regions."""
