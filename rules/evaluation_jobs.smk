@@ -186,6 +186,20 @@ def model_settings(wildcards):
     }
 
 
+def regional_files(name):
+    """For each selection, the feature sets whose columns are edges or regions."""
+    files = {
+        key: [
+            part["file"]
+            for part, set_name in zip(parts(selection), selection["parts"])
+            if SETS[set_name]["kind"] not in ("global", "table", "radiomics", "delta")
+        ]
+        for key, selection in ANALYSES[name]["selections"].items()
+        if selection["label"] != "none"
+    }
+    return {key: list(dict.fromkeys(own)) for key, own in files.items() if own}
+
+
 def table_files(*names):
     tables = [*RESULT_TABLES, "stability", "warnings", "left_out", "cohort"]
     tables = ["performance", "predictions", "selection", *(f"tables/{table}" for table in tables)]

@@ -3,20 +3,6 @@
 from scan2marker.workflow.code import library_digest
 
 
-def regional_files(name):
-    """For each selection, the feature sets whose columns are edges or regions."""
-    files = {
-        key: [
-            part["file"]
-            for part, set_name in zip(parts(selection), selection["parts"])
-            if SETS[set_name]["kind"] not in ("global", "table", "radiomics", "delta")
-        ]
-        for key, selection in ANALYSES[name]["selections"].items()
-        if selection["label"] != "none"
-    }
-    return {key: list(dict.fromkeys(own)) for key, own in files.items() if own}
-
-
 def about_analysis(name):
     """What figures and the report need to know beside the tables."""
     analysis = ANALYSES[name]
