@@ -1,57 +1,17 @@
 """`init` writes study files that pass `check` once their marked choices are filled in."""
 
-import gzip
 import json
-import re
-import struct
 import tarfile
 
 import numpy as np
 import pytest
 import yaml
+from scipy.io import savemat
 
+from data_folders import IDS, fill_in, header, matrices, people, planned, put
 from scan2marker.errors import StudyError
 from scan2marker.init.study_file import write_study
 from scan2marker.workflow.plan import make_plan
-
-IDS = [f"{number:03d}" for number in range(1, 13)]
-
-
-def fill_in(study, **choices):
-    """Makes the choices, which must be exactly those marked."""
-    text = study.read_text()
-    assert sorted(re.findall(r"^ *(\w+): CHOOSE", text, re.MULTILINE)) == sorted(choices)
-    for key, value in choices.items():
-        text = text.replace(f"{key}: CHOOSE", f"{key}: {value}")
-    study.write_text(text)
-
-
-def planned(folder, table=None, **choices):
-    study = folder.parent / "study.yaml"
-    write_study(folder, table, study)
-    fill_in(study, **choices)
-    return make_plan(study)
-
-
-def put(path, content=b""):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
-
-
-def header(volumes):
-    return gzip.compress(struct.pack("<i36x8h", 348, 3 + (volumes > 1), 9, 9, 9, volumes, 1, 1, 1))
-
-
-def people(path, column="subject", ids=IDS, groups=("patient", "control")):
-    rows = [f"{name}\t{groups[index % 2]}" for index, name in enumerate(ids)]
-    return put(path, "\n".join([f"{column}\tgroup", *rows]))
-
-
-def matrices(folder, pattern, ids=IDS):
-    for name in ids:
-        series = np.random.default_rng(0).normal(size=(5, 60))
-        np.savetxt(put(folder / pattern.format(name)), np.corrcoef(series), delimiter=",")
 
 
 @pytest.mark.parametrize(
@@ -114,15 +74,81 @@ def test_images_get_their_companions(tmp_path):
     assert inputs["tracts"]["scans"]["003"]["files"]["t1w"]["path"] == str(root / "p003/T1.nii.gz")
 
 
-def test_dicom_folders_are_scans(shared_data, tmp_path):
+def test_dicom_folders_are_scans_and_an_rtstruct_is_their_mask(shared_data, tmp_path):
     with tarfile.open(next((shared_data / "ge-pet-dicom").glob("*.tar.xz"))) as archive:
-        files = [m for m in archive if m.isfile() and "pet" in m.name.lower()]
-        slices = [archive.extractfile(member).read() for member in files[20:23]]
-    for name in IDS[:3]:
+        files = {m.name: archive.extractfile(m).read() for m in archive if m.isfile()}
+    slices = [content for name, content in files.items() if "/image/" in name][20:23]
+    [contours] = [content for name, content in files.items() if "/mask/" in name]
+    for index, name in enumerate(IDS[:3]):
+        put(tmp_path / "data" / name / "rt" / f"RS.1.2.{index + 70}.dcm", contours)
         for number, content in enumerate(slices):
             put(tmp_path / "data" / name / "series" / f"IM{number}", content)
     scans = planned(tmp_path / "data")["inputs"]["lesion"]["scans"]
     assert list(scans) == IDS[:3]
+    assert scans["002"]["baseline"]["mask"]["path"].endswith("002/rt/RS.1.2.71.dcm")
+
+
+def test_a_later_pet_is_the_followup(tmp_path):
+    for name in IDS:
+        for file in ("pre_pet", "pre_mask", "post_pet", "post_mask"):
+            put(tmp_path / "data" / name / f"{file}.nii.gz", header(1))
+    scan = planned(tmp_path / "data", units="suv")["inputs"]["lesion"]["scans"]["003"]
+    for visit, word in (("baseline", "pre"), ("followup", "post")):
+        assert scan[visit]["image"]["path"].endswith(f"003/{word}_pet.nii.gz")
+        assert scan[visit]["mask"]["path"].endswith(f"003/{word}_mask.nii.gz")
+
+
+def test_of_a_conn_project_only_the_results_are_read(tmp_path):
+    results = {"Z": np.ones((3, 3)), "names": np.array(list("abc"), object)}
+    for name in IDS:
+        file = f"data/results/firstlevel/SBC_01/resultsROI_Subject{name}_Condition001.mat"
+        savemat(put(tmp_path / file), results | {"names2": results["names"]})
+        put(tmp_path / f"data/results/preprocessing/niftiDATA_Subject{name}.nii.gz", header(90))
+    [(name, source)] = planned(tmp_path / "data")["inputs"].items()
+    assert (name, source["kind"], len(source["scans"])) == ("conn", "conn", 12)
+
+
+def test_xcpd_is_preferred_and_its_atlas_is_a_choice(tmp_path):
+    root = tmp_path / "data"
+    for name in IDS:
+        stem = f"sub-{name}/func/sub-{name}_task-rest"
+        put(root / f"{stem}_bold.nii.gz")
+        for atlas in ("Tian", "Gordon"):
+            file = f"derivatives/xcp_d/{stem}_space-fsLR_seg-{atlas}_stat-mean_timeseries.tsv"
+            put(root / file, "a\tb\n1\t2\n3\t5\n")
+    [source] = planned(root, atlas="Tian")["inputs"].values()
+    assert "seg-Tian" in source["scans"]["sub-003"][0]["series"]["path"]
+
+
+def test_folders_of_different_people_are_one_input(tmp_path):
+    matrices(tmp_path / "data", "patients/{}.csv", IDS[::2])
+    matrices(tmp_path / "data", "controls/{}.csv", IDS[1::2])
+    plan = planned(tmp_path / "data", column="folder", positive="patients")
+    [source] = plan["inputs"].values()
+    assert source["scans"]["002"]["path"].endswith("controls/002.csv")
+
+    (tmp_path / "study.yaml").unlink()
+    table = people(tmp_path / "clinic.tsv")
+    assert [source] == [*planned(tmp_path / "data", table, positive="patient")["inputs"].values()]
+
+
+def test_sites_that_share_ids_are_known_by_a_column(tmp_path):
+    for site in ("north", "south"):
+        matrices(tmp_path / "data", f"{site}/{{}}.csv")
+    rows = [f"{name},{site},{int(name) % 2}" for site in ("north", "south") for name in IDS]
+    put(tmp_path / "data" / "clinic.csv", "\n".join(["code,centre,ill", *rows]))
+    [source] = planned(tmp_path / "data", column="ill", positive="1")["inputs"].values()
+    assert len(source["scans"]) == 24
+    assert source["scans"]["south_004"]["path"].endswith("south/004.csv")
+
+
+@pytest.mark.parametrize("pattern", ["{0}/{{}}.csv", "{0}/{0}_{{}}.csv", "{0}/{{}}_{0}.csv"])
+def test_folders_of_different_measures_stay_apart(tmp_path, pattern):
+    for measure in ("FA", "MD"):
+        matrices(tmp_path / "data", pattern.format(measure))
+    people(tmp_path / "data" / "clinic.tsv")
+    inputs = planned(tmp_path / "data", positive="patient")["inputs"].values()
+    assert [list(source["scans"]) for source in inputs] == [IDS, IDS]
 
 
 def test_an_id_is_never_matched_inside_a_longer_number(tmp_path):

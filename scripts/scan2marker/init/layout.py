@@ -1,47 +1,33 @@
-"""Where the ids are in the paths of a plain folder, and which table lists those ids."""
+"""Where the ids are in the paths of a plain folder."""
 
 import os
 import re
 from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from scan2marker.errors import StudyError
-from scan2marker.io.cells import SPREADSHEETS
-from scan2marker.io.table import Table, read_table
 
-MOST_FILES, MOST_TABLES, MOST_WORDS = 200_000, 30, 4
-TABLES = (".tsv", ".csv", *SPREADSHEETS)
-ID = "{}"
-"""The id's place in a pattern."""
-_ID_NAME = re.compile(r"(?i)participant|subject|patient|(^|[\W_])id$")
+MOST_FILES, MOST_WORDS, FEWEST_IN_FOLDER = 200_000, 4, 3
+ID, FOLDER = "{}", "{*}"
+"""The places in a pattern of the id, and of the folder of a site or a group."""
 _WORD = re.compile(r"[^\W_]+")
 
 Patterns = dict[str, dict[str, str]]
-"""For each pattern, each id's path."""
-
-
-@dataclass(frozen=True)
-class Roll:
-    """A table, and its column of ids."""
-
-    table: Table
-    column: str
-
-    @property
-    def ids(self) -> list[str]:
-        return self.table.columns[self.column]
+"""For each pattern, each id's path. Where the pattern has a folder, the key is FOLDER/ID."""
 
 
 def list_files(root: Path) -> list[str]:
-    """Relative paths. A folder of DICOM files counts as one file."""
+    """Relative paths. A folder of DICOM slices counts as one file, and a DICOM file alone in its
+    folder is named `*`, as its own name differs between people."""
     files: list[str] = []
     for folder, folders, names in os.walk(root, followlinks=True):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         place, names = Path(folder).relative_to(root), sorted(n for n in names if n[0] != ".")
-        is_series = len(names) > 2 and dicom_start(Path(folder, names[len(names) // 2]))
-        files += [str(place)] if is_series else [str(place / name) for name in names]
+        is_dicom = names and dicom_start(Path(folder, names[len(names) // 2]))
+        if is_dicom and len(names) != 2 and not (len(names) == 1 and folders):
+            names = ["*" if len(names) == 1 else ""]
+        files += [str(place / name) for name in names]
         if len(files) > MOST_FILES:
             raise StudyError(f"{root}: has over {MOST_FILES:,} files. Name the data's own folder.")
     return files
@@ -88,44 +74,47 @@ def _split_at(name: str, text: str) -> list[str]:
 
 def guess_ids(patterns: Patterns) -> list[str]:
     """Without a table: those of the commonest pattern, as whole folder names if they are."""
-
-    def merit(pattern: str) -> tuple[int, bool, int]:
-        return len(patterns[pattern]), ID in pattern.split("/"), len(pattern)
-
-    return sorted(patterns[max(patterns, key=merit)]) if patterns else []
+    return sorted(patterns[max(patterns, key=lambda p: _merit(p, len(patterns[p])))])
 
 
-def read_tables(root: Path) -> list[Table]:
-    """Those at the top of the folder. What cannot be read as a table is something else."""
-    paths = sorted(p for p in root.glob("[!.~]*") if p.suffix.lower() in TABLES and p.is_file())
-    paths.sort(
-        key=lambda path: not re.search("(?i)particip|subjects|demogr|clinic|label", path.name)
-    )
-    tables = []
-    for path in paths[:MOST_TABLES]:
-        with suppress(StudyError):
-            tables.append(read_table(path))
-    return tables
+def _merit(pattern: str, files: int) -> tuple[int, bool, int]:
+    return files, ID in pattern.split("/"), len(pattern)
 
 
-def find_roll(tables: list[Table], id_lists: list[set[str]]) -> Roll | None:
-    """The column that names most of one of these lists. A feature table names them too, so of
-    two that are as good the narrower table wins."""
+def cohort_folders(patterns: Patterns, listed: list[set[str]]) -> set[str]:
+    """Folders side by side that hold different people, such as sites, or patients and controls.
 
-    def named(roll: Roll) -> int:
-        ids = {spelling for name in roll.ids for spelling in (name, f"sub-{name}")}
-        counts = ((len(ids & listed), len(listed)) for listed in id_lists)
-        return max((count for count, size in counts if 2 * count >= size), default=0)
+    Folders of different measures look the same, but share their ids. Sites may share ids too, and
+    are then known by a column of a table: `listed` has the values of each.
+    """
+    siblings: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    for pattern, paths in patterns.items():
+        ids, parts = {name for name in paths if re.search(r"\d", name)}, pattern.split("/")
+        for depth in range(pattern.partition(ID)[0].count("/") * (len(ids) >= FEWEST_IN_FOLDER)):
+            siblings["/".join([*parts[:depth], FOLDER, *parts[depth + 1 :]])][parts[depth]] = ids
 
-    rolls = [Roll(table, column) for table in tables for column in list(table.columns)[:20]]
-    rolls = [roll for roll in rolls if len(set(roll.ids)) == len(roll.ids)]
-    merits = [
-        (named(roll), len(roll.table.columns) < 50, bool(_ID_NAME.search(roll.column)))
-        for roll in rolls
-    ]
-    return rolls[merits.index(max(merits))] if rolls and max(merits)[0] else None
+    def hold_different_people(folders: dict[str, set[str]]) -> bool:
+        own = [{i.lower().replace(f.lower(), "") for i in ids} for f, ids in folders.items()]
+        is_listed = any(len(values & folders.keys()) > 1 for values in listed)
+        return is_listed or any(a.isdisjoint(b) for a, b in combinations(own, 2))
+
+    sizes = {pattern: sum(map(len, folders.values())) for pattern, folders in siblings.items()}
+    most = max(map(len, patterns.values()), default=0)
+    for pattern in sorted(sizes, key=lambda p: _merit(p, sizes[p]), reverse=True):
+        folders = siblings[pattern]
+        is_few = len(folders) <= max(map(len, folders.values()))
+        if sizes[pattern] > most and is_few and hold_different_people(folders):
+            return set(folders)
+    return set()
 
 
-def roll_by_name(table: Table) -> Roll:
-    """For a table that no file's name points to."""
-    return Roll(table, next(filter(_ID_NAME.search, table.columns), next(iter(table.columns))))
+def across(folders: set[str], patterns: Patterns, wildcard: bool = False) -> Patterns:
+    """The patterns within those folders, joined. With `wildcard` the id alone tells who it is."""
+    joined: Patterns = defaultdict(dict)
+    for pattern, paths in patterns.items():
+        parts = pattern.split("/")
+        folder = next((part for part in parts if part in folders), None)
+        mark, prefix = ("*", "") if wildcard else (FOLDER, f"{folder}/")
+        shared = "/".join(mark if part == folder else part for part in parts)
+        joined[shared] |= {prefix * bool(folder) + name: path for name, path in paths.items()}
+    return joined
