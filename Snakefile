@@ -26,6 +26,7 @@ include: "rules/features.smk"
 include: "rules/quality.smk"
 include: "rules/evaluation.smk"
 include: "rules/report.smk"
+include: "rules/published.smk"
 
 
 rule features:

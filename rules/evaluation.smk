@@ -2,7 +2,7 @@
 
 
 include: "evaluation_jobs.smk"
-include: "published.smk"
+include: "published_jobs.smk"
 
 
 rule plan_analysis:
