@@ -10,11 +10,11 @@ from scan2marker.io.results import Row
 def paired_differences(view: View, pipeline: Scored, baseline: Scored) -> list[Row]:
     """On the same folds, or the same bootstraps of people."""
     design, rows = view.cohort.design, []
-    for metric in dict.fromkeys([headline(design), *["roc_auc"] * (design.event is not None)]):
-        ours, theirs = _only(pipeline, metric), _only(baseline, metric)
-        difference = float(view.measure(ours)[metric] - view.measure(theirs)[metric])
+    ours, theirs = view.measured(pipeline), view.measured(baseline)
+    for metric in [headline(design)] if design.event is None else [headline(design), "roc_auc"]:
+        difference = float(ours.values[metric] - theirs.values[metric])
         if np.isfinite(difference):
-            draws = view.draws(ours)[metric] - view.draws(theirs)[metric]
+            draws = ours.draws[metric] - theirs.draws[metric]
             low, high = view.interval(difference, draws)
             rows.append(
                 {"metric": metric, "difference": difference, "ci_low": low, "ci_high": high}
@@ -31,15 +31,14 @@ def best_of(view: View, pipelines: list[Scored]) -> tuple[int, Row]:
     """
     design = view.cohort.design
     metric = headline(design)
-    results = [_only(pipeline, metric) for pipeline in pipelines]
-    values = np.nan_to_num([view.measure(each)[metric] for each in results], nan=-np.inf)
+    key = "score" if design.classes else "predicted"
+    values = np.nan_to_num([view.measured(each).values[metric] for each in pipelines], nan=-np.inf)
     merits = np.nan_to_num([pipeline.merits[1:] for pipeline in pipelines], nan=-np.inf)
     winners, chosen = merits.argmax(axis=0).reshape(-1, design.folds), list[Results]()
     for repeat, folds in enumerate(view.folds):
         winner = np.zeros(len(design.y), dtype=int)
         winner[view.cohort.rows] = winners[repeat, folds]
-        [key] = results[0][repeat]
-        stacked = np.array([each[repeat][key] for each in results])
+        stacked = np.array([each.repeats[repeat][key] for each in pipelines])
         chosen.append({key: stacked[winner, np.arange(len(winner))]})
     row = next(row for row in estimates(view, Scored(chosen)) if row["metric"] == metric)
     best = int(values.argmax())
@@ -51,8 +50,3 @@ def best_of(view: View, pipelines: list[Scored]) -> tuple[int, Row]:
         "ci_low": row.get("ci_low"),
         "ci_high": row.get("ci_high"),
     }
-
-
-def _only(scored: Scored, metric: str) -> list[Results]:
-    key = "score" if metric == "roc_auc" else "predicted"
-    return [{key: results[key]} for results in scored.repeats]

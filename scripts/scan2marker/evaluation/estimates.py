@@ -23,7 +23,7 @@ TRAINING = "training"
 PERMUTED = ("roc_auc", "average_precision", "accuracy", "balanced_accuracy", "r2", "rmse", "mae")
 
 
-@dataclass
+@dataclass(eq=False)
 class Scored:
     """A pipeline's results for each repeat, over all rows. External rows are in the first."""
 
@@ -35,6 +35,17 @@ class Scored:
 
 
 @dataclass
+class Measured:
+    """Each metric of a pipeline in one view."""
+
+    values: Values
+    draws: Values
+    """What intervals come from: each fold's value, or externally each bootstrap's."""
+    null: Values
+    """Each permutation's value."""
+
+
+@dataclass
 class View:
     """A cohort or a subgroup of it, under one protocol."""
 
@@ -43,6 +54,7 @@ class View:
     cohort: Cohort
     folds: list[np.ndarray]
     """For each repeat, the fold of each of its rows."""
+    _measured: dict[Scored, Measured] = field(default_factory=dict)
 
     @cached_property
     def bootstraps(self) -> np.ndarray:
@@ -52,6 +64,14 @@ class View:
 
     def own(self, results: Results, is_permuted: bool = False) -> Results:
         return {k: v.take(self.cohort.rows, axis=int(is_permuted)) for k, v in results.items()}
+
+    def measured(self, scored: Scored) -> Measured:
+        """Kept, as every comparison with a baseline needs the same again."""
+        if scored not in self._measured:
+            null = self.measure(scored.permuted, is_permuted=True) if scored.permuted else {}
+            repeats = scored.repeats
+            self._measured[scored] = Measured(self.measure(repeats), self._draws(repeats), null)
+        return self._measured[scored]
 
     def measure(
         self, repeats: list[Results], weights: np.ndarray | None = None, is_permuted: bool = False
@@ -64,8 +84,7 @@ class View:
         ]
         return {name: mean_of_known(values[name] for values in each) for name in each[0]}
 
-    def draws(self, repeats: list[Results]) -> Values:
-        """What intervals come from: each fold's value, or externally each bootstrap's."""
+    def _draws(self, repeats: list[Results]) -> Values:
         if self.protocol != "nested":
             return self.measure(repeats, self.bootstraps)
         numbers = np.arange(self.cohort.design.folds)[:, np.newaxis]
@@ -97,10 +116,8 @@ def views(design: Design, repeats: int) -> list[View]:
 
 def estimates(view: View, scored: Scored) -> list[Row]:
     """A row for each metric that is defined in this view."""
-    values, draws = view.measure(scored.repeats), view.draws(scored.repeats)
-    null = view.measure(scored.permuted, is_permuted=True) if scored.permuted else {}
-    cohort, rows = view.cohort, []
-    for metric, array in values.items():
+    cohort, measured, rows = view.cohort, view.measured(scored), []
+    for metric, array in measured.values.items():
         value = float(array)
         observed = cohort.design.y[cohort.rows] if metric in ("r2", "rmse", "mae") else cohort.truth
         assert observed is not None
@@ -109,13 +126,14 @@ def estimates(view: View, scored: Scored) -> list[Row]:
         row: Row = {"metric": metric, "value": value, "n": count}
         if metric != "no_information_rate" and np.isfinite(value):
             low, high = intervals.joined(
-                view.interval(value, draws[metric]), _score_interval(view, scored, metric, value)
+                view.interval(value, measured.draws[metric]),
+                _score_interval(view, scored, metric, value),
             )
             ceiling = np.inf if metric in ("rmse", "mae") else 2.0 if metric == "brier" else 1.0
             floor = -np.inf if metric == "r2" else 0.0
             row["ci_low"], row["ci_high"] = np.clip([low, high], floor, ceiling).tolist()
-            if metric in PERMUTED and metric in null:
-                row["p_value"] = permutation_p(metric, value, null[metric])
+            if metric in PERMUTED and metric in measured.null:
+                row["p_value"] = permutation_p(metric, value, measured.null[metric])
         rows.append(row)
     return rows
 

@@ -137,13 +137,13 @@ def _ranking(
 
 def _rank(positive: np.ndarray, score: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
     """The weight of rightly ordered pairs, with ties as halves; of all pairs; and the precision."""
-    score, weights = np.broadcast_arrays(score, weights)
+    # Draws differ in their scores or in their weights, never in both.
     order = np.argsort(-score, axis=-1, kind="stable")
-    score, weights = np.take_along_axis(score, order, -1), np.take_along_axis(weights, order, -1)
+    score, weights = -np.sort(-score, axis=-1), weights[..., order]
     ones = weights * positive[order]
     zeros = weights - ones
-    is_last = np.diff(score, append=np.nan) != 0
-    is_first = np.roll(is_last, 1, axis=-1)
+    is_first, is_last = np.ones((2, *score.shape), dtype=bool)
+    is_first[..., 1:] = is_last[..., :-1] = score[..., 1:] != score[..., :-1]
 
     def at_or_above(counts: np.ndarray) -> np.ndarray:
         ends = np.where(is_last, counts.cumsum(axis=-1), np.inf)

@@ -64,7 +64,7 @@ def result_tables(design: Design, pipelines: list[Pipeline]) -> dict[str, list[R
             for name, rows in _tables_of(pipeline, view, pipelines):
                 tables[name] += [key | row for row in rows]
         if pipeline.scored.permuted:
-            null = all_views[0].measure(pipeline.scored.permuted, is_permuted=True)
+            null = all_views[0].measured(pipeline.scored).null
             tables["tables/permutations"] += [
                 pipeline.key | {"metric": headline(design), "permutation": number, "value": value}
                 for number, value in enumerate(null[headline(design)].tolist(), start=1)
