@@ -12,8 +12,7 @@ from scan2marker.job import JobSettings, run
 def main(settings: JobSettings, out: Path) -> None:
     source = settings["input"]
     table = read_table(Path(source["file"]["path"]), source["keys"], source["sheet"])
-    table = table.take(list(settings["scans"].values()))
-    values = np.column_stack([table.numbers(name) for name in source["columns"]])
+    values = table.take(settings["scans"].values()).matrix(source["columns"])
     scans, columns = [], source["columns"]
     for scan_id, row in zip(settings["scans"], values, strict=True):
         if np.isnan(row).all():

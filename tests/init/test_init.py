@@ -162,7 +162,7 @@ def test_an_id_is_never_matched_inside_a_longer_number(tmp_path):
 
 def test_a_table_of_features_alone(tmp_path):
     columns = [f"f{number}" for number in range(30)]
-    rows = [",".join([name, *map(str, range(int(name), int(name) + 30))]) for name in IDS]
+    rows = [",".join([name, *map(str, range(2 * int(name), 2 * int(name) + 30))]) for name in IDS]
     put(tmp_path / "data" / "radiomics.csv", "\n".join([",".join(["id", *columns]), *rows]))
     people(tmp_path / "data" / "clinic.tsv")
     plan = planned(tmp_path / "data", columns='["f*"]', positive="patient")

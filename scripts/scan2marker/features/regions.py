@@ -68,9 +68,11 @@ def regions_of_file(names: list[str] | None, count: int) -> Regions:
 
 def read_regions(path: Path) -> Regions:
     """A table with a name, and perhaps an id and x, y, z, for each region; or a list of names."""
-    rows = read_cells(path).rows
-    if all(len(row) == 1 for row in rows) and not any(fold(r[0]) in NAME_COLUMNS for r in rows):
-        return _checked(path, Regions([row[0] for row in rows]))
+    cells = read_cells(path)[0]
+    if all(cells.width(row) == 1 for row in range(len(cells))):
+        names = list(filter(None, cells.column(0)))
+        if not any(fold(name) in NAME_COLUMNS for name in names):
+            return _checked(path, Regions(names))
     table = read_table(path, NAME_COLUMNS)
     if (name := table.find(*NAME_COLUMNS)) is None:
         raise StudyError(f"{path}: has no column of region names. Call that column 'name'.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scan2marker.errors import StudyError
-from scan2marker.io.cells import SPREADSHEETS
+from scan2marker.io.spreadsheet import SPREADSHEETS
 from scan2marker.io.table import Table, read_table
 
 MOST_TABLES, FIRST_COLUMNS = 30, 20
@@ -25,14 +25,14 @@ class Roll:
 
     @property
     def ids(self) -> list[str]:
-        return self.table.columns[self.column]
+        return self.table.text(self.column)
 
     @property
     def keys(self) -> list[str]:
         """As `layout.Patterns` has them."""
         if self.folder is None:
             return self.ids
-        return list(map("/".join, zip(self.table.columns[self.folder], self.ids, strict=True)))
+        return list(map("/".join, zip(self.table.text(self.folder), self.ids, strict=True)))
 
     @property
     def id_setting(self) -> str:
@@ -54,7 +54,7 @@ def read_tables(root: Path) -> list[Table]:
 
 def categories(table: Table) -> dict[str, set[str]]:
     """The values of each early column in which some repeat."""
-    early = list(table.columns.items())[: 3 * FIRST_COLUMNS]
+    early = [(name, table.text(name)) for name in list(table.columns)[: 3 * FIRST_COLUMNS]]
     return {name: set(cells) for name, cells in early if not _is_unique(cells)}
 
 
@@ -88,7 +88,7 @@ def find_roll(
 def roll_by_name(table: Table) -> Roll:
     """For a table that no file's name points to."""
     for column in _id_columns(table):
-        if _is_unique(table.columns[column]):
+        if _is_unique(table.text(column)):
             return Roll(table, column)
     raise StudyError(f"{table.path}: no column has a different id in each row. Add one.")
 
@@ -99,7 +99,7 @@ def _id_columns(table: Table) -> list[str]:
     ends = sorted(names[:FIRST_COLUMNS] + names[-FIRST_COLUMNS:], key=table.is_numeric)
     likely = dict.fromkeys([*filter(_ID_NAME.search, names), *ends])
     # A measure is no id, even radiomics' inverse difference, glcm_Id.
-    return [name for name in likely if not any(map(_FRACTION.fullmatch, table.columns[name]))]
+    return [name for name in likely if not any(map(_FRACTION.fullmatch, table.text(name)))]
 
 
 def _is_unique(cells: list[str]) -> bool:

@@ -1,120 +1,221 @@
-"""A text file or a spreadsheet as rows of text cells, for the table and matrix readers."""
+"""A text file or a sheet as rows of cells, for the table and matrix readers.
+
+A row stays one string until its cells are asked for: a wide table has millions of cells, and
+nearly all of them go straight to numbers.
+"""
 
 import csv
-import gzip
-import io
 import re
-import zlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import numpy as np
 
 from scan2marker.errors import StudyError
+from scan2marker.io.numbers import as_number, decimal_mark
+from scan2marker.io.plain_numbers import plain_numbers
+from scan2marker.io.spreadsheet import SPREADSHEETS, read_sheets
+from scan2marker.io.text import read_text
 
-MAX_MEGABYTES = 500
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 # In order of precedence: a comma may be a decimal mark, and a space part of a name.
 SEPARATORS = "\t;,| "
-
+# The lines, and the characters of each, that show how a file is written.
+SAMPLE_LINES, SAMPLE_WIDTH = 30, 1000
+# A column this near to either side is cut from the rows without splitting them all the way.
+NEAR_SIDE = 64
+# Stands for the separator inside a cell. No text file has it.
+_INNER = "\0"
+# Markdown's fences, and a rule under the header.
+_DECORATION = re.compile(r"```|[|:+ ]*(---|===)[-=|:+ \t]*$")
 # Not a spreadsheet's error, such as #N/A or #DIV/0!, in the first column.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")
 
 
 @dataclass(frozen=True)
 class Cells:
-    rows: list[list[str]]
-    """Trimmed cells. Empty rows are left out."""
+    source: str
+    """The file, and the sheet if it has several, for messages."""
+    rows: list[str]
+    """Each row's cells, joined by the separator and without quotes."""
     lines: list[int]
     """Where each row is in the file, from 1."""
-    separator: str
-    """Empty for a spreadsheet."""
-    hollow: list[int]
-    """The lines that hold separators and nothing else."""
+    separator: str = "\t"
+    decimal: str = "."
+    """The decimal mark of most numbers."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, row {self.lines[row]}"
+
+    def width(self, row: int) -> int:
+        return self.rows[row].count(self.separator) + 1
+
+    def is_empty(self, row: int) -> bool:
+        return not self.rows[row].lstrip(f"{self.separator} \t")
+
+    def row(self, index: int, most: int | None = None) -> list[str]:
+        """Its trimmed cells, or the first few."""
+        return self._trimmed(self.rows[index].split(self.separator, most or -1)[:most])
+
+    def take(self, rows: Iterable[int]) -> "Cells":
+        kept = list(rows)
+        return replace(self, rows=[self.rows[r] for r in kept], lines=[self.lines[r] for r in kept])
+
+    def resized(self, width: int) -> "Cells":
+        """With rows cut or filled to one width, which the methods below need."""
+        rows = []
+        for index, text in enumerate(self.rows):
+            extra = self.width(index) - width
+            cut = text.rsplit(self.separator, extra)[0] if extra > 0 else text
+            rows.append(cut + self.separator * -extra)
+        return replace(self, rows=rows)
+
+    def without_last_cells(self) -> "Cells":
+        return replace(self, rows=[row.rpartition(self.separator)[0] for row in self.rows])
+
+    def extended(self, column: list[str]) -> "Cells":
+        pairs = zip(self.rows, column, strict=True)
+        rows = [row + self.separator + _join([cell], self.separator) for row, cell in pairs]
+        return replace(self, rows=rows)
+
+    def column(self, place: int) -> list[str]:
+        mark, from_end = self.separator, self._width - place
+        if place < NEAR_SIDE:
+            return self._trimmed(row.split(mark, place + 1)[place] for row in self.rows)
+        if from_end < NEAR_SIDE:
+            return self._trimmed(row.rsplit(mark, from_end)[1] for row in self.rows)
+        return self._trimmed(row[place] for row in self._split_rows)
+
+    def numbers(self, places: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """These columns, and a mask of the cells that are not numbers."""
+        if list(places) != (in_order := sorted(set(places))):
+            values, faulty = self.numbers(in_order)
+            order = np.searchsorted(in_order, places)
+            return values[:, order], faulty[:, order]
+        values = np.empty((len(self), len(places)))
+        faulty = np.zeros(values.shape, dtype=bool)
+        for index, text in enumerate(self._picked(places) if places else ()):
+            plain = plain_numbers(text, len(places), self.separator, self.decimal)
+            if plain is not None:
+                values[index] = plain
+                continue
+            cells = self._trimmed(text.split(self.separator))
+            values[index] = numbers = [as_number(cell, self.decimal) for cell in cells]
+            faulty[index] = [number is None for number in numbers]
+        return values, faulty
+
+    @cached_property
+    def _width(self) -> int:
+        return self.width(0) if self.rows else 0
+
+    @cached_property
+    def _split_rows(self) -> list[list[str]]:
+        return [row.split(self.separator) for row in self.rows]
+
+    def _picked(self, places: Sequence[int]) -> Iterator[str]:
+        """Each row with these cells alone. Their longest unbroken run is never split."""
+        runs = np.split(places, np.flatnonzero(np.diff(places) != 1) + 1)
+        first, last = max(runs, key=len)[[0, -1]].tolist()
+        before, after = [p for p in places if p < first], [p - last for p in places if p > last]
+        mark, beyond = self.separator, self._width - 1 - last
+        for row in self.rows:
+            head = row.split(mark, first)
+            tail = head[-1].rsplit(mark, beyond)
+            yield mark.join([*(head[p] for p in before), tail[0], *(tail[p] for p in after)])
+
+    def _trimmed(self, cells: Iterable[str]) -> list[str]:
+        return [cell.replace(_INNER, self.separator).strip() for cell in cells]
 
 
-def read_cells(path: Path, sheet: str | None = None, spaces: bool = False) -> Cells:
-    """With `spaces`, white space may separate cells too, and # starts a comment line."""
+def read_cells(path: Path, sheet: str | None = None, spaces: bool = False) -> list[Cells]:
+    """Each sheet that is not empty; a text file has one. Rows of empty cells are kept.
+
+    With `spaces`, white space may separate cells too, and # starts a comment line.
+    """
     if path.suffix.lower() in SPREADSHEETS:
-        separator, numbered = "", list(enumerate(_read_sheet(path, sheet), start=1))
+        sheets = read_sheets(path, sheet)
+        found = [
+            from_rows(f"{path}, sheet {name!r}" if len(sheets) > 1 else str(path), rows)
+            for name, rows in sheets.items()
+        ]
     else:
-        lines = io.StringIO(read_text(path), newline=None).readlines()
-        if spaces:
-            lines = ["" if _COMMENT.match(line) else line for line in lines]
-        sample = [line for line in lines if line.strip()][:30]
-        try:
-            candidates = SEPARATORS if spaces else SEPARATORS[:-1]
-            separator = max(candidates, key=lambda mark: _regularity(sample, mark))
-            numbered = _split(lines, separator)
-            _refuse_swallowed_rows(numbered, separator)
-        except csv.Error as error:
-            raise StudyError(f"{path}: {error}. Look for a quote that is not closed.") from None
-    trimmed = [(line, [cell.strip() for cell in row]) for line, row in numbered]
-    kept = [(line, row) for line, row in trimmed if any(row)]
-    if not kept:
+        found = [_from_text(path, read_text(path), spaces)]
+    found = [cells for cells in found if not all(map(cells.is_empty, range(len(cells))))]
+    if not found:
         raise StudyError(f"{path}: the file is empty. Export or copy it again.")
-    hollow = [line for line, row in trimmed if len(row) > 1 and not any(row)]
-    return Cells([row for _, row in kept], [line for line, _ in kept], separator, hollow)
+    return found
 
 
-def read_text(path: Path) -> str:
-    """A text file in UTF-8, UTF-16 or Windows' western encoding; gzipped if its name says so."""
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * 2**20 + 1)
-    except (gzip.BadGzipFile, zlib.error, EOFError, IsADirectoryError, PermissionError) as error:
-        raise StudyError(f"{path}: cannot be read ({error}). Check or replace the file.") from None
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise StudyError(f"{path}: over the limit of {MAX_MEGABYTES} MB for a text file. Split it.")
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    # The library's own ranking can prefer Windows' reading of valid UTF-8.
-    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise StudyError(f"{path}: this is not a text file. Save it as CSV or TSV, in UTF-8.")
-    return text.removeprefix("\ufeff").replace("\xa0", " ")
+def from_rows(source: str, rows: Iterable[Sequence[str]]) -> Cells:
+    return _cells(source, list(enumerate((_join(row, "\t") for row in rows), start=1)), "\t")
 
 
-def _split(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    if separator == " ":
-        return [(number, line.split()) for number, line in enumerate(lines, start=1)]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [(reader.line_num, row) for row in reader]
+def _cells(source: str, numbered: list[tuple[int, str]], separator: str) -> Cells:
+    rows = [row for _, row in numbered]
+    sample = separator.join(row[:SAMPLE_WIDTH] for row in rows[:SAMPLE_LINES])
+    decimal = decimal_mark(sample.replace(separator, "\t").replace(_INNER, separator), separator)
+    return Cells(source, rows, [line for line, _ in numbered], separator, decimal)
 
 
-def _refuse_swallowed_rows(numbered: list[tuple[int, list[str]]], separator: str) -> None:
-    """A quote that is not closed takes the following rows into its cell."""
-    previous = 0
-    for line, row in numbered:
-        if line > previous + 1 and any(
-            "\n" in cell and cell.count(separator) >= max(len(row) - 1, 1) for cell in row
-        ):
-            raise csv.Error(f"lines {previous + 1} to {line} are read as one row")
-        previous = line
+def _join(cells: Sequence[str], separator: str) -> str:
+    joined = separator.join(cells)
+    if joined.count(separator) < len(cells):
+        return joined
+    return separator.join(cell.replace(separator, _INNER) for cell in cells)
 
 
-def _regularity(lines: list[str], separator: str) -> int:
-    """How many lines this separator cuts into the same number of cells."""
-    widths = Counter(len(row) for _, row in _split(lines, separator) if len(row) > 1)
-    count = max(widths.values(), default=0)
-    # The right separator cuts most lines, whereas one in a title cuts that line alone.
-    return count if 2 * widths.total() >= len(lines) else 0
-
-
-def _read_sheet(path: Path, sheet: str | None) -> list[list[str]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_path(path)
-        names = [name for name in book.sheet_names if sheet in (None, name)]
-        sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names)
-        rows = next(filter(None, sheets), [])
-    except CalamineError as error:
-        raise StudyError(f"{path}: cannot be read ({error}). Save it again as xlsx.") from None
-    if not names:
-        raise StudyError(f"{path}: has no sheet {sheet!r}. Use one of {book.sheet_names}.")
-    # A spreadsheet stores the id 17 as 17.0.
-    return [
-        [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
-        for row in rows
+def _from_text(path: Path, text: str, spaces: bool) -> Cells:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = [
+        (number, line)
+        for number, line in enumerate(text.split("\n"), start=1)
+        if line.lstrip(" ")
+        and not _DECORATION.match(line)
+        and not (spaces and _COMMENT.match(line))
     ]
+    sample = [line for _, line in lines if not line.isspace()][:SAMPLE_LINES]
+    separator = _separator(sample, SEPARATORS if spaces else SEPARATORS[:-1])
+    try:
+        return _cells(str(path), list(_unquoted(iter(lines), separator)), separator)
+    except csv.Error as error:
+        raise StudyError(f"{path}: {error}. Look for a quote that is not closed.") from None
+
+
+def _separator(lines: list[str], candidates: str) -> str:
+    """The one that cuts the most lines into the same number of cells."""
+    lines = re.sub(r'"[^"\n]*"', "x", "\n".join(lines)).split("\n")
+    regular = {}
+    for mark in candidates:
+        counts = [len(line.split()) - 1 if mark == " " else line.count(mark) for line in lines]
+        widths = Counter(count for count in counts if count > 0)
+        # The right separator cuts most lines, whereas one in a title cuts that line alone.
+        regular[mark] = max(widths.values(), default=0) * (2 * widths.total() >= len(lines))
+        if regular[mark] == len(lines):
+            break
+    return max(regular, key=regular.__getitem__)
+
+
+def _unquoted(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        if separator == " " and (line[0] == " " or line[-1] == " " or "  " in line or "\t" in line):
+            line = " ".join(line.split())
+        if '"' in line:
+            # A quoted cell may go on in the following lines.
+            rest = chain([line], (more for _, more in lines))
+            reader = csv.reader(
+                (f"{r}\n" for r in rest), delimiter=separator, skipinitialspace=True
+            )
+            cells = next(reader)
+            if reader.line_num > 1 and any(
+                "\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells
+            ):
+                raise csv.Error(f"{reader.line_num} lines from line {number} are read as one row")
+            line = _join(cells, separator)
+        yield number, line

@@ -1,14 +1,13 @@
 """The one reader of users' matrices: text, spreadsheets, NumPy and MATLAB files."""
 
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from scan2marker.errors import StudyError, nearest, some
-from scan2marker.io.cells import Cells, read_cells
-from scan2marker.io.numbers import NotANumber, as_number, to_numbers
+from scan2marker.io.cells import read_cells
+from scan2marker.io.matrix_cells import parse_matrix
 
 MAX_VALUES = 100_000_000
 BINARY = (".npy", ".npz", ".mat")
@@ -26,9 +25,12 @@ class Matrix:
 
 
 def read_matrix(path: Path, variable: str | None = None) -> Matrix:
-    """`variable` names the array in a file that holds several."""
+    """`variable` names the array or the sheet in a file that holds several."""
     if path.suffix.lower() not in BINARY:
-        return _from_cells(path, read_cells(path, variable, spaces=True))
+        first, *others = read_cells(path, variable, spaces=True)
+        if others:
+            raise StudyError(f"{first.source}: is one of several. Name a sheet with `variable`.")
+        return Matrix(*parse_matrix(first))
     arrays = read_arrays(path)
     matrices = {
         name: array
@@ -76,75 +78,3 @@ def _read_matlab(path: Path) -> dict[str, np.ndarray]:
     with h5py.File(path) as file:
         # Version 7.3 is HDF5, where MATLAB's axes are reversed.
         return {k: np.asarray(v).T for k, v in file.items() if isinstance(v, h5py.Dataset)}
-
-
-def _from_cells(path: Path, cells: Cells) -> Matrix:
-    rows, lines = _without_margins(cells)
-    header = None
-    if len(rows) > 1 and _is_header(rows[0], rows[1:]):
-        header, rows, lines = rows[0], rows[1:], lines[1:]
-    width = max(map(len, rows))
-    labels = None
-    corner = header is not None and (len(header) == width - 1 or _has_corner(header))
-    if corner or all(as_number(row[0]) is None for row in rows):
-        labels, rows, width = [row[0] for row in rows], [row[1:] for row in rows], width - 1
-        header = header[-width:] if header else None
-    if [len(row) for row in rows] == list(range(1, width + 1)):
-        rows = [row + [""] * (width - len(row)) for row in rows]
-    for row, line in zip(rows, lines, strict=True):
-        if len(row) != width or (header and len(header) != width):
-            raise StudyError(
-                f"{path}, row {line}: has {len(row)} values where others have "
-                f"{len(header or []) if len(row) == width else width}. Export or copy it again."
-            )
-    if min(len(rows), width) < 2:
-        raise StudyError(
-            f"{path}: holds {len(rows)} × {width} values, not a matrix. Export it again."
-        )
-    try:
-        values = to_numbers(list(chain.from_iterable(rows)), cells.separator)
-    except NotANumber as error:
-        row_index, column = divmod(error.index, width)
-        raise StudyError(f"{path}, row {lines[row_index]}, value {column + 1}: {error}.") from None
-    return Matrix(values.reshape(len(rows), width), header, labels)
-
-
-def _without_margins(cells: Cells) -> tuple[list[list[str]], list[int]]:
-    """The rows below any title, less the empty cell from a separator that ends every line."""
-    start = next((i for i, r in enumerate(cells.rows) if not _is_title(r, cells.rows[-1])), 0)
-    rows, lines = cells.rows[start:], cells.lines[start:]
-    if cells.hollow and len(rows) + len(cells.hollow) == len(rows[-1]) and not all(rows[0]):
-        # In a square matrix with gaps, a row of gaps is a missing region or a triangle's tip.
-        by_line = dict(zip(lines, rows, strict=True)) | {
-            n: [""] * len(rows[-1]) for n in cells.hollow
-        }
-        return [by_line[line] for line in sorted(by_line)], sorted(by_line)
-    if all(len(row) > 1 and not row[-1] for row in rows):
-        rows = [row[:-1] for row in rows]
-    return rows, lines
-
-
-def _is_title(row: list[str], last: list[str]) -> bool:
-    filled = [cell for cell in row if cell]
-    has_numbers = all(as_number(cell) is not None for cell in filled[1:] or filled)
-    return len(filled) < max(len(last) - 2, 2) and not has_numbers
-
-
-def _has_corner(header: list[str]) -> bool:
-    """Whether its first cell stands above row names: it is empty, or a word before numbers."""
-    return not header[0] or (as_number(header[0]) is None and "".join(header[1:]).isdecimal())
-
-
-def _is_header(first: list[str], rest: list[list[str]]) -> bool:
-    numbers = [as_number(cell) for cell in first[1:]]
-    if 2 * numbers.count(None) > len(numbers):
-        return True
-    if as_number(first[0]) is None:
-        return _has_corner(first) and as_number(rest[0][0]) is not None
-    # Label numbers: distinct integers, above values that are not, or above a square matrix.
-    labels = [cell for cell in first if cell]
-    if not all(cell.isdecimal() for cell in first[1:]) or len(set(labels)) < len(labels):
-        return False
-    integers = all(cell.lstrip("-").isdecimal() for row in rest[:20] for cell in row[1:])
-    ascending = numbers == sorted(filter(None, numbers))
-    return not integers or len(rest) == len(labels) or (ascending and len(first) > 8)

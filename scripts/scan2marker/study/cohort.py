@@ -1,8 +1,10 @@
 """A study's participants and scans, as found on disk."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scan2marker.errors import Problems, StudyError, nearest, some
+from scan2marker.io.cells import from_rows
 from scan2marker.io.matrix import read_arrays
 from scan2marker.io.names import fold
 from scan2marker.io.table import Table, read_table
@@ -28,9 +30,9 @@ def _read(source: ParticipantsTable, paths: Paths, keys: list[str]) -> Table:
         table = read_table(path, [*keys, *source.rename], source.sheet)
     new = {name: table.text(old) for old, name in source.rename.items()}
     new |= {name: [value] * len(table) for name, value in source.set.items()}
-    replaced = {table.find(name) for name in (*source.rename, *new)}
-    columns = {name: cells for name, cells in table.columns.items() if name not in replaced}
-    return Table(table.path, columns | new, table.lines, table.separator)
+    renamed = set(map(table.find, source.rename))
+    columns = {name: place for name, place in table.columns.items() if name not in renamed}
+    return replace(table, columns=columns).with_columns(new)
 
 
 def _read_vectors(path: Path) -> Table:
@@ -42,8 +44,9 @@ def _read_vectors(path: Path) -> Table:
     }
     if len(lengths := set(map(len, columns.values()))) != 1:
         raise StudyError(f"{path}: needs vectors of numbers, all of one length. Save it as CSV.")
-    lines = list(range(1, lengths.pop() + 1))
-    return Table(path, {"row": [f"{line:03d}" for line in lines]} | columns, lines, "")
+    columns = {"row": [f"{row + 1:03d}" for row in range(lengths.pop())]} | columns
+    cells = from_rows(str(path), zip(*columns.values(), strict=True))
+    return Table(path, {name: place for place, name in enumerate(columns)}, cells)
 
 
 def excluded_ids(study: Study, people: Participants) -> list[str]:

@@ -1,7 +1,6 @@
 """The participants' columns that a cohort table describes."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from scan2marker.errors import StudyError
@@ -19,6 +18,10 @@ def demographics(
     """Each column's number or category by id. Only a column that is `asked` for must be sound."""
     columns: dict[str, Any] = {}
     for column in {fold(name): name for name in (*USUAL, *also, *asked)}.values():
-        with suppress(*[StudyError] * (column not in asked)):
-            columns |= term_values(describe_term(Term(column=column), people, {}), people)
+        try:
+            if column in asked or people.has(column):
+                columns |= term_values(describe_term(Term(column=column), people, {}), people)
+        except StudyError:
+            if column in asked:
+                raise
     return columns

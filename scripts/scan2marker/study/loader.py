@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from scan2marker.errors import Problems, StudyError, nearest
-from scan2marker.io.cells import read_text
+from scan2marker.io.text import read_text
 from scan2marker.study.inputs import KINDS
 from scan2marker.study.schema import Study
 

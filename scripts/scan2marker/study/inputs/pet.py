@@ -110,7 +110,7 @@ class PetInput(Method, Visit, Input):
                 f"{table.path}: {some(near)} nearly match participants' ids. Make them agree."
             )
         keys = {"participant": ids, "label": [str(int(number)) for number in numbers]}
-        return replace(table, columns=table.columns | keys)
+        return table.with_columns(keys)
 
     def methods(self) -> str:
         lesions = "Lesions were taken from the masks given."

@@ -3,9 +3,10 @@
 from fnmatch import fnmatchcase
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
-from scan2marker.errors import Problems, StudyError, nearest, some
+from scan2marker.errors import StudyError, nearest, some
 from scan2marker.io.names import fold
 from scan2marker.io.table import Table, read_table
 from scan2marker.study.conditions import Values
@@ -24,7 +25,7 @@ class TableInput(Input):
     path: str
     """A csv, tsv or xlsx file."""
     sheet: str | None = None
-    """The sheet of a spreadsheet; by default the first."""
+    """The sheet of a spreadsheet; by default the first with the id column."""
     id: str | None = None
     """Its id column, where that is not named as in the participants table."""
     columns: Values = Field(default_factory=lambda: ["*"])
@@ -38,39 +39,59 @@ class TableInput(Input):
         keys = PLACEHOLDER.findall(pattern)
         table = read_table(path, keys, self.sheet)
         rows = _join(table, pattern, context.people.ids)
-        dropped = set(_matching(table, self.drop))
-        chosen = [name for name in _matching(table, self.columns) if name not in dropped]
-        roles = {table.find(name) for name in context.roles.union(keys)}
-        table = table.take(list(rows.values()))
-        problems, features, words = Problems(), [], []
-        for name in (name for name in chosen if name not in roles):
-            try:
-                table.numbers(name)
-                features.append(name)
-            except StudyError as error:
-                if table.is_numeric(name):
-                    problems.add(str(error))
-                else:
-                    words.append(name)
-        del problems.found[10:]
-        if rows and not features and not problems.found:
-            problems.add(f"{path}: no numeric column is left as a feature. Check `columns`.")
-        problems.raise_any()
-        warnings = [f"text columns are not features: {some(words)}"] if words else []
-        if taken := [name for name in chosen if name in roles - set(map(table.find, keys))]:
-            warnings.append(f"columns with another role are not features: {some(taken)}")
+        ids, roles = set(map(table.find, keys)), set(map(table.find, context.roles))
+        skipped = ids.union(_matching(table, self.drop))
+        chosen = [name for name in _matching(table, self.columns) if name not in skipped]
+        features, others = _sort_columns(table, rows, [n for n in chosen if n not in roles])
+        others["columns with another role"] = [name for name in chosen if name in roles]
+        if rows and not features:
+            raise StudyError(f"{path}: no numeric column is left as a feature. Check `columns`.")
+        warnings = [f"{k} are not features: {some(names)}" for k, names in others.items() if names]
         return Located(
             scans=dict(rows),
             missing={i: f"no row in {path}" for i in context.people.ids if i not in rows},
             settings={"file": stamp(path), "sheet": self.sheet, "keys": keys, "columns": features},
             tables={"": len(features)},
             warnings=warnings,
-            seconds=1e-6 * len(features),
+            seconds=1e-7 * len(features),
         )
+
+
+def _sort_columns(
+    whole: Table, rows: dict[str, int], names: list[str]
+) -> tuple[list[str], dict[str, list[str]]]:
+    """The features among these columns, and the others by their kind."""
+    if not rows:
+        return [], {}
+    table = whole.take(rows.values())
+    # Row numbers would give away the outcome of a table that is sorted by it.
+    counts = [str(number) for number in range(len(whole) + 1)]
+    counters = [name for name in names[:3] if whole.text(name) in (counts[:-1], counts[1:])]
+    # Text at the top spares reading a column as numbers; text further down shows in doing so.
+    words = _text_columns(table, table.take([0]), names)
+    numeric = _without(names, words + counters)
+    try:
+        table.matrix(numeric)
+    except StudyError:
+        words += _text_columns(table, table, numeric)
+        table.matrix(numeric := _without(numeric, words))
+    return numeric, {"text columns": words, "row numbers": counters}
+
+
+def _text_columns(table: Table, sample: Table, names: list[str]) -> list[str]:
+    _, faulty = sample.cells.numbers([table.columns[name] for name in names])
+    return [names[i] for i in np.flatnonzero(faulty.any(axis=0)) if not table.is_numeric(names[i])]
+
+
+def _without(names: list[str], unwanted: list[str]) -> list[str]:
+    gone = set(unwanted)
+    return [name for name in names if name not in gone]
 
 
 def _matching(table: Table, patterns: list[str]) -> list[str]:
     """The columns that these names and patterns mean, in the table's order."""
+    if "*" in patterns:
+        return list(table.columns)
     matched = set()
     for pattern in patterns:
         wildcard = fold(pattern).replace("[", "[[]")
@@ -86,11 +107,18 @@ def _matching(table: Table, patterns: list[str]) -> list[str]:
 
 def _join(table: Table, pattern: str, wanted: list[str]) -> dict[str, int]:
     """The row of each participant who has one."""
+    if len(wanted) > 2 and all(map(table.find, wanted[:3])):
+        raise StudyError(
+            f"{table.path}: has a column for each participant. Transpose it to a row for each."
+        )
     ids = row_ids(table, pattern)
     row_of: dict[str, int] = {}
     for row, scan_id in enumerate(ids):
         if row_of.setdefault(fold(scan_id), row) != row:
-            raise StudyError(f"{table.place(row)}: the id {scan_id!r} is repeated. Keep one row.")
+            raise StudyError(
+                f"{table.place(row)}: the id {scan_id!r} is repeated. Give each scan one row, and "
+                'each feature a column; for several visits, use id: "{participant_id}_{session}".'
+            )
     rows = {scan_id: row_of[fold(scan_id)] for scan_id in wanted if fold(scan_id) in row_of}
     spare = {loose_id(ids[row]): ids[row] for row in set(row_of.values()) - set(rows.values())}
     near = [f"{i} ({spare[loose_id(i)]})" for i in wanted if i not in rows and loose_id(i) in spare]

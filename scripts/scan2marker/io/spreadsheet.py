@@ -1,0 +1,35 @@
+"""The sheets of a workbook as rows of text."""
+
+from pathlib import Path
+
+from scan2marker.errors import StudyError, nearest
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
+    """The `wanted` sheet, or else all that are not hidden. A cell with an error is empty."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    sheets = {}
+    try:
+        book = CalamineWorkbook.from_path(path)
+        if wanted not in (None, *book.sheet_names):
+            raise StudyError(
+                f"{path}: has no sheet {wanted!r}.{nearest(wanted or '', book.sheet_names)}"
+            )
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for name in [wanted] if wanted else shown:
+            sheet = book.get_sheet_by_name(name)
+            # A spreadsheet stores the id 17 as 17.0.
+            sheets[name] = rows = [
+                [repr(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in r]
+                for r in sheet.to_python(skip_empty_area=False)
+            ]
+            # Cells that are merged downwards show one value for all their rows.
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+                for row in rows[top + 1 : bottom + 1] if left == right else []:
+                    row[left : left + 1] = rows[top][left : left + 1]
+    except CalamineError as error:
+        raise StudyError(f"{path}: cannot be read ({error}). Save it again as xlsx.") from None
+    return sheets
