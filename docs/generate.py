@@ -48,7 +48,7 @@ def section(title: str, block: type[BaseModel], done: set[type]) -> list[str]:
             v for p in found if typing.get_origin(p) is typing.Literal for v in typing.get_args(p)
         ]
         limits = [
-            f"{s} {getattr(m, b):g}"
+            f"{s} {getattr(m, b):,.15g}"
             for m in field.metadata
             for b, s in BOUNDS.items()
             if hasattr(m, b)

@@ -38,9 +38,7 @@ def fill(scan: Scan, about: dict[str, Any], settings: JobSettings) -> None:
     scan.connectomes[""] = z if settings["fisher_z"] else np.tanh(z)
     scan.regions = names
     scan.coordinates = regions["coordinates"] and np.array(regions["coordinates"])
-    scan.measures["missing_regions"] = int(absent.sum())
-    if absent.any():
-        scan.notes.append(f"missing regions: {some(np.array(names)[absent])}")
+    scan.note_missing_regions(absent)
 
 
 def main(settings: JobSettings, out: Path) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scan2marker.errors import ScanRejected, some
+from scan2marker.errors import ScanRejected
 from scan2marker.features.matrix_files import fill_scan
 from scan2marker.features.scan import Scan, process_scans, save_scans
 from scan2marker.io.table import read_table
@@ -46,11 +46,10 @@ def fill(scan: Scan, runs: list[dict[str, Any]], settings: JobSettings) -> None:
     absent = np.isnan(series).any(axis=0)
     series[:, absent] = np.nan
     scan.regions, scan.timeseries = settings["regions"]["names"], series
-    scan.measures |= {"volumes": len(series), "missing_regions": int(absent.sum())}
+    scan.measures["volumes"] = len(series)
     if len(series) < settings["min_volumes"]:
         raise ScanRejected(f"too short: {len(series)} volumes are kept, under `min_volumes`")
-    if absent.any():
-        scan.notes.append(f"poorly covered, so missing: {some(np.array(scan.regions)[absent])}")
+    scan.note_missing_regions(absent)
 
 
 def main(settings: JobSettings, out: Path) -> None:

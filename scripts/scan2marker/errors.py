@@ -20,6 +20,8 @@ class ScanRejected(Exception):
 def nearest(name: str, valid: Iterable[str]) -> str:
     """The remedy for a name that does not exist, to end a message with."""
     names = {candidate.casefold(): candidate for candidate in valid}
+    if "," in name and all(part.strip() in names for part in name.casefold().split(",")):
+        return f" Write several as a list: [{name}]."
     if close := get_close_matches(name.casefold(), names, n=1):
         return f" Did you mean {names[close[0]]!r}?"
     return f" Choose from {some(names.values(), 15)}." if names else ""

@@ -29,39 +29,46 @@ class Regions:
                 "Use a coarser atlas."
             )
 
+    @property
+    def _places(self) -> list[dict[str, int]]:
+        """By name, and by label number."""
+        return [{fold(n): i for i, n in enumerate(known)} for known in (self.names, self.ids or [])]
+
     def places(self, path: Path, names: list[str] | None, count: int) -> np.ndarray:
         """For each of a file's regions, its place among these. Files may lack some."""
-        if names is not None and not is_row_numbers(names):
-            for known in (self.names, self.ids or []):
-                place = {fold(name): index for index, name in enumerate(known)}
-                found = [place.get(fold(name)) for name in names]
-                if None not in found and len(set(found)) == count:
-                    return np.array(found)
-            known_names = set(map(fold, self.names))
-            if strangers := [name for name in names if fold(name) not in known_names]:
-                if len(strangers) < count:
+        if names is not None and not _are_row_numbers(names):
+            keys = list(map(fold, names))
+            if len(set(keys)) < count:
+                raise StudyError(f"{path}: names a region twice. Give each its own name.")
+            for place in self._places:
+                if all(key in place for key in keys):
+                    return np.array([place[key] for key in keys])
+            # Names of which none is known, and 1, 2, 3…, leave the order to go by.
+            for place in self._places if not _are_row_numbers(names, first=1) else ():
+                if any(key in place for key in keys):
+                    strangers = [name for name in names if fold(name) not in place]
                     raise StudyError(
                         f"{path}: names regions that the study does not have: {some(strangers)}. "
                         "Give a `regions` table that lists every region as the files name it."
                     )
-            else:
-                raise StudyError(f"{path}: names a region twice. Give each its own name.")
         if count != len(self.names):
+            gap = " A last region without values needs n/a in its cells."
             raise StudyError(
                 f"{path}: has {count} regions, but the study has {len(self.names)}. Correct the "
                 "file or the `regions` table, or put this participant under `exclude`."
+                + (gap if count == len(self.names) - 1 else "")
             )
         return np.arange(count)
 
 
-def is_row_numbers(names: list[str]) -> bool:
+def _are_row_numbers(names: list[str], first: int = 0) -> bool:
     """pandas numbers rows and columns from 0, which says nothing of label numbers."""
-    return names == [str(number) for number in range(len(names))]
+    return names == [str(first + number) for number in range(len(names))]
 
 
 def regions_of_file(names: list[str] | None, count: int) -> Regions:
     """Without a region table, the first file names the regions, or they are numbered."""
-    if names is None or is_row_numbers(names):
+    if names is None or _are_row_numbers(names):
         return Regions([str(number + 1) for number in range(count)])
     return Regions(names)
 
@@ -96,4 +103,6 @@ def _checked(path: Path, regions: Regions) -> Regions:
         if fold(name) in seen:
             raise StudyError(f"{path}: the region name {name!r} is empty or repeated. Rename it.")
         seen.add(fold(name))
+    if regions.ids and (len(set(regions.ids)) < len(regions.ids) or "nan" in regions.ids):
+        raise StudyError(f"{path}: an id is empty or repeated. Give each region its label.")
     return regions

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from scan2marker.errors import Problems, ScanRejected
+from scan2marker.errors import Problems, ScanRejected, some
 from scan2marker.io.bundle import load_bundle, save_bundle
 
 
@@ -47,6 +47,15 @@ class Scan:
     files: dict[str, bytes] = field(default_factory=dict)
     """Files to publish, as "FOLDER/SUFFIX": content. "lesions/.nii.gz" becomes
     lesions/INPUT/ID.nii.gz, and "qc/pictures/_carpet.png" qc/pictures/INPUT/ID_carpet.png."""
+
+    def note_missing_regions(self, missing: np.ndarray) -> None:
+        """`missing` is a mask of `regions`. The scan is rejected if it leaves no edge."""
+        names = [self.regions[place] for place in np.flatnonzero(missing)]
+        self.measures["missing_regions"] = len(names)
+        if len(self.regions) - len(names) < 2:
+            raise ScanRejected("fewer than two regions have a signal")
+        if names:
+            self.notes.append(f"flat or missing regions: {some(names)}")
 
 
 def process_scans(scans: dict[str, Any], process: Callable[[Scan, Any], None]) -> list[Scan]:

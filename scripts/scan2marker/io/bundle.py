@@ -13,6 +13,8 @@ import numpy as np
 from scan2marker.io.atomic import atomic
 
 ALIGNMENT = 64
+# No text of a user's can be this key.
+_ARRAY = "\0array"
 
 
 def save_bundle(path: Path, content: Any) -> None:
@@ -27,7 +29,7 @@ def save_bundle(path: Path, content: Any) -> None:
             raise TypeError(f"cannot store {type(value).__name__}")
         arrays.append(np.ascontiguousarray(value))
         start, size = size, size + _padded(value.nbytes)
-        return {"$array": [start, value.dtype.str, value.shape]}
+        return {_ARRAY: [start, value.dtype.str, value.shape]}
 
     header = json.dumps(content, default=place).encode()
     header = header.ljust(_padded(len(header) + 8) - 8)
@@ -44,9 +46,9 @@ def load_bundle(path: Path) -> Any:
     end = 8 + int.from_bytes(raw[:8].tobytes(), "little")
 
     def restore(entry: dict[str, Any]) -> Any:
-        if "$array" not in entry:
+        if _ARRAY not in entry:
             return entry
-        start, dtype, shape = entry["$array"]
+        start, dtype, shape = entry[_ARRAY]
         return np.ndarray(shape, dtype, raw, end + start)
 
     return json.loads(raw[8:end].tobytes(), object_hook=restore)

@@ -1,5 +1,6 @@
 """A saved model: versioned JSON that a person can read, with no pickle."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ SECTIONS = ("about", "outcome", "recipe", "validation", "pipeline")
 
 def write_model(path: Path, sections: dict[str, Any]) -> None:
     header = {"format": FORMAT, "version": VERSION, "notice": RESEARCH_USE}
+    header["sha256"] = _checksum(orjson.loads(_layout(sections, b"")))
     write_bytes(path, _layout(header | sections, b"\n") + b"\n")
 
 
@@ -32,11 +34,15 @@ def read_model(path: Path) -> dict[str, Any]:
             f"{path}: has format version {model.get('version')}, and this scan2marker reads up to "
             f"{VERSION}. Upgrade scan2marker."
         )
-    if absent := [
-        section for section in SECTIONS if not isinstance(model.get(section), dict | list)
-    ]:
-        raise StudyError(f"{path}: lacks its {absent[0]!r} section. Copy the file again.")
+    if model.get("sha256") != _checksum(model):
+        raise StudyError(f"{path}: was changed after it was saved. Copy the original again.")
     return model | {"pipeline": _with_arrays(model["pipeline"])}
+
+
+def _checksum(model: dict[str, Any]) -> str:
+    """Of the values, so that other line ends or indents do no harm."""
+    sections = [model.get(section) for section in SECTIONS]
+    return hashlib.sha256(orjson.dumps(sections, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
 def _with_arrays(value: Any) -> Any:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 def fold(text: str) -> str:
     """The form in which names and values are compared: any letter case, any spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def file_name(text: str) -> str:

@@ -14,6 +14,8 @@ from scan2marker.io.atomic import atomic
 Row = dict[str, Any]
 # A spreadsheet would run such text as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?![-+]?\d+(\.\d+)?$)[=+\-@\t\r]")
+# Some spreadsheets also split at commas and semicolons, which could bare a formula.
+_NEEDS_QUOTES = re.compile(r'[\t\n\r"]|[,;] *[=+\-@]')
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
@@ -64,6 +66,6 @@ def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "n/a" if value is None else str(value)
     text = f"'{value}" if _FORMULA.match(value) else value
-    if any(mark in text for mark in '\t\n\r"'):
+    if _NEEDS_QUOTES.search(text):
         return '"' + text.replace('"', '""') + '"'
     return text

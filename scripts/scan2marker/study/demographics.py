@@ -5,9 +5,9 @@ from typing import Any
 
 from scan2marker.errors import StudyError
 from scan2marker.io.names import fold
-from scan2marker.study.analysis import Term
 from scan2marker.study.participants import Participants
-from scan2marker.study.roster import SITE_COLUMNS, describe_term, term_values
+from scan2marker.study.roster import SITE_COLUMNS
+from scan2marker.study.terms import Term, describe_term, term_values
 
 USUAL = ("age", "sex", "gender", "handedness", "education", "diagnosis", "group", *SITE_COLUMNS)
 

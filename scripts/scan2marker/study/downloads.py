@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from scan2marker.cache import cache_folder, locked
@@ -21,9 +22,15 @@ Download = tuple[str, str, str]
 def read_downloads(listing: Path) -> list[Download]:
     table = read_table(listing, ["url"])
     downloads = list(zip(table.text("file"), table.text("url"), table.text("sha256"), strict=True))
-    for row, (file, _, checksum) in enumerate(downloads):
-        if not file or PurePosixPath(file).is_absolute() or ".." in PurePosixPath(file).parts:
+    files = [PurePosixPath(file) for file, _, _ in downloads]
+    uses = Counter(files) + Counter({folder for file in files for folder in file.parents})
+    for row, (file, url, checksum) in enumerate(downloads):
+        if not files[row].name or files[row].is_absolute() or ".." in files[row].parts:
             raise StudyError(f"{table.place(row)}: {file!r} must be a relative path without '..'.")
+        if uses[files[row]] > 1:
+            raise StudyError(f"{table.place(row)}: another row uses {file!r} too. Rename one.")
+        if not url.startswith(("https://", "http://")):
+            raise StudyError(f"{table.place(row)}: give a url that starts with https://.")
         if not re.fullmatch(r"[0-9a-fA-F]{64}", checksum):
             raise StudyError(f"{table.place(row)}: give the file's SHA-256, as 64 hex digits.")
     return downloads

@@ -22,11 +22,17 @@ class Stamp(TypedDict):
 
 def stamp(path: Path) -> Stamp:
     """A folder's stamp covers every file in it."""
+    _refuse_dangling(path)
     if not path.is_dir():
         status = path.stat()
         return {"path": str(path), "stamp": f"{status.st_size}:{status.st_mtime_ns}"}
     inside = [stamp(file) for file in sorted(path.rglob("*")) if file.is_file()]
     return {"path": str(path), "stamp": hashlib.sha256(repr(inside).encode()).hexdigest()[:16]}
+
+
+def _refuse_dangling(path: Path) -> None:
+    if path.is_symlink() and not path.exists():
+        raise StudyError(f"{path}: is a link to no file. Fetch the file, as with `datalad get`.")
 
 
 def stamps_in(settings: Any) -> Iterator[Stamp]:
@@ -47,12 +53,24 @@ class Paths:
     downloads: Path | None = None
 
     def resolve(self, text: str) -> Path:
+        if re.match(r"[A-Za-z]:[\\/]|\\\\", text):
+            raise StudyError(
+                f"{text} is a path on Windows. Write it as this machine sees it, or relative to "
+                "the study file."
+            )
+        if re.search(r"[\x00-\x1f]", text):
+            raise StudyError(
+                f"the path {text!r} has a control character, as \\t or \\n between double quotes "
+                "gives. Write / between folders."
+            )
+        text = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (~nobody is no error)
         if self.downloads is not None:
             text = text.replace("{downloads}", str(self.downloads))
-        return Path(os.path.normpath(self.base / Path(text).expanduser()))
+        return Path(os.path.normpath(self.base / text))
 
     def existing(self, text: str) -> Path:
         path = self.resolve(text)
+        _refuse_dangling(path)
         if not path.exists():
             beside = [entry.name for entry in path.parent.glob("*")][:2000]
             remedy = nearest(path.name, beside) if beside else ""
@@ -69,12 +87,13 @@ class Paths:
                 missing[scan_id] = f"a column in {pattern} is empty"
                 continue
             path = self.resolve(text)
-            matches = _matches(path) if "*" in pattern else [path] * path.exists()
+            matches = _matches(path) if "*" in pattern else [path] * os.path.lexists(path)
             if len(matches) > 1:
                 raise StudyError(
                     f"{path}: matches {some(m.name for m in matches)}. Make the pattern match one."
                 )
             if matches:
+                _refuse_dangling(matches[0])
                 found[scan_id] = matches[0]
             else:
                 missing[scan_id] = f"no file {path}"

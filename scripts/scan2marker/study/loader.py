@@ -13,7 +13,15 @@ from scan2marker.io.text import read_text
 from scan2marker.study.inputs import KINDS
 from scan2marker.study.schema import Study
 
-MAX_VALUES = 200_000
+MAX_MEGABYTES, MAX_VALUES = 1, 200_000
+# By a sign in the YAML library's message.
+_REMEDIES = {
+    "'\\t'": "Indent with spaces, not tabs",
+    "escape": "Write / between a path's folders, not a backslash",
+    "'`'": "Delete the lines of backticks",
+    "another document": "Delete the line of dashes",
+    "": "Indent a block's keys alike, and put quotes round any value that has {, [, * or a colon",
+}
 _WORDS = {
     "missing": "this key is required. Add it",
     "dict_type": "write it as `key: value` pairs",
@@ -47,14 +55,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise StudyError(f"{path}: no such study file. Correct the path.")
     try:
-        node = yaml.compose(read_text(path), yaml.SafeLoader)
+        node = yaml.compose(read_text(path, MAX_MEGABYTES), yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        raise StudyError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML "
-            f"({getattr(error, 'problem', error)}). Indent with spaces, and put quotes round any "
-            "value that has {, [, * or a colon."
-        ) from None
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        cause = str(getattr(error, "problem", error))
+        remedy = next(text for sign, text in _REMEDIES.items() if sign in cause)
+        raise StudyError(f"{place}: not valid YAML ({cause}). {remedy}.") from None
     if not isinstance(node, yaml.MappingNode):
         raise StudyError(
             f"{path}: a study file holds `key: value` pairs, such as `name: my_study`."
@@ -69,6 +76,11 @@ def _plain(path: Path, node: yaml.Node, budget: list[int], depth: int) -> Any:
             f"{path}: has over {MAX_VALUES:,} values, or an alias to itself. Shorten it."
         )
     if isinstance(node, yaml.ScalarNode):
+        if not node.style and re.fullmatch("[“”„‘’][^“”„‘’]*[“”‘’]", node.value):
+            raise StudyError(
+                f"{path}, line {node.start_mark.line + 1}: {node.value} has a word processor's "
+                'quotes. Write plain ones, as in "text".'
+            )
         return None if node.tag.endswith(":null") else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_plain(path, item, budget, depth + 1) for item in node.value]
@@ -105,6 +117,8 @@ def _explain(fault: ErrorDetails) -> str:
     context = fault.get("ctx", {})
     if fault["type"] == "extra_forbidden":
         return f"unknown key.{fault['input']}"
+    if fault["input"] is None:
+        return "has no value. Give one, or delete the key."
     if fault["type"] == "union_tag_invalid":
         return f"there is no kind {context['tag']!r}.{nearest(context['tag'], KINDS)}"
     words = _WORDS.get(fault["type"]) or re.sub(r"^Value error, ", "", fault["msg"])

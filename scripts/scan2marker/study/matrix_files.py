@@ -19,7 +19,7 @@ class MatrixFiles(Settings):
     """A table of the regions, with a `name` and perhaps an `id` and `x`, `y`, `z` in MNI space.
     Without it they are named by a header in the files, or numbered."""
     variable: str | None = None
-    """The matrix's name in a mat or npz file that holds several."""
+    """The matrix's name in a mat or npz file that holds several, or its sheet."""
 
     def locate_files(self, context: Context, read: Callable[[Path, int | None], Matrix]) -> Located:
         """Find the files, and try `read` on the first, so that a wrong format shows at once."""
@@ -43,5 +43,5 @@ class MatrixFiles(Settings):
             connectomes=[""],
             regions=len(regions.names),
             measures=["missing_regions"],
-            seconds=0.002 + (3e-8 if first.suffix.lower() in BINARY else 4e-7) * matrix.values.size,
+            seconds=0.002 + (3e-8 if first.suffix.lower() in BINARY else 1e-7) * matrix.values.size,
         )

@@ -14,6 +14,8 @@ from scan2marker.study.conditions import Range, Where
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 MAX_PARTICIPANTS = 20_000
+_ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_SHORT_FOR = {"y": "yes", "n": "no", "f": "female", "m": "male"}
 
 
 def id_pattern(setting: str) -> str:
@@ -28,6 +30,11 @@ def row_ids(table: Table, pattern: str) -> list[str]:
             raise StudyError(
                 f"{table.place(cells.index(''))}: has no {name}. Fill it in, or delete the row."
             )
+        if rounded := next(filter(_ROUNDED_ID.fullmatch, cells), None):
+            raise StudyError(
+                f"{table.place(cells.index(rounded))}: a spreadsheet has rounded the id to "
+                f"{rounded}. Format the column as text in the original, and save it again."
+            )
     parts = PLACEHOLDER.split(pattern)
     return [
         "".join(columns[part][row] if index % 2 else part for index, part in enumerate(parts))
@@ -37,13 +44,16 @@ def row_ids(table: Table, pattern: str) -> list[str]:
 
 def loose_id(text: str) -> str:
     """An id without the prefix, case and zeros that often differ between two lists of people."""
-    return re.sub(r"(?<!\d)0+(?=\d)|[\W_]", "", fold(text).removeprefix("sub"))
+    bare = fold(text).removeprefix("sub").removesuffix(".0")
+    return re.sub(r"(?<!\d)0+(?=\d)|[\W_]", "", bare)
 
 
 def value_key(cell: str) -> str:
-    """Equal for cells that mean the same: `MS` and `ms`, `1` and `1.0`."""
+    """Equal for cells that mean the same: `MS` and `ms`, `1` and `1.0`, `Y` and `yes`."""
     number = as_number(cell) if "." in cell or "," in cell else None
-    return f"{number:.15g}" if number is not None and not isnan(number) else fold(cell)
+    if number is not None and not isnan(number):
+        return f"{number:.15g}"
+    return _SHORT_FOR.get(key := fold(cell), key)
 
 
 @dataclass(frozen=True)
@@ -64,13 +74,12 @@ class Participants:
             with problems.gather():
                 table_ids.append(row_ids(table, pattern))
                 for row, scan_id in enumerate(table_ids[-1]):
-                    if (first := seen.setdefault(fold(scan_id), table.place(row))) != table.place(
-                        row
-                    ):
+                    if first := seen.get(fold(scan_id)):
                         raise StudyError(
                             f"{table.place(row)}: the id {scan_id!r} is also in {first}. Give each "
                             'scan its own id, such as id: "{participant_id}_{session}".'
                         )
+                    seen[fold(scan_id)] = table.place(row)
         problems.raise_any()
         return Participants(tables, table_ids)
 
@@ -102,6 +111,9 @@ class Participants:
             numbers.update(zip(ids, table.numbers(column).tolist(), strict=True))
         return numbers
 
+    def known_numbers(self, column: str) -> dict[str, float | None]:
+        return {i: None if isnan(number) else number for i, number in self.numbers(column).items()}
+
     def is_numeric(self, column: str) -> bool:
         return all(table.is_numeric(column) for table, _ in self._with(column))
 
@@ -109,6 +121,9 @@ class Participants:
         """Each cell in the commonest spelling of its value; None where it is missing."""
         cells = self.text(column)
         counts = Counter(cell for cell in cells.values() if not is_missing(cell))
+        if "+" in counts:
+            # Beside +, a dash means negative.
+            counts.update(cell for cell in cells.values() if cell in ("-", "–"))
         spelling: dict[str, str] = {}
         for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
             spelling.setdefault(value_key(cell), cell)
@@ -121,9 +136,11 @@ class Participants:
         keys = {scan_id: value_key(cell) for scan_id, cell in cells.items()}
         for value in values:
             if value_key(value) not in keys.values():
+                remedy = nearest(value, sorted(set(cells.values()) - {""}))
+                if value.startswith(("<", ">", "≤", "≥")):
+                    remedy = " Write a bound as {above: 45}, or with at_least, below or at_most."
                 raise StudyError(
-                    f"nobody has {value!r} in column {column!r} of {self._files}."
-                    + nearest(value, sorted(set(cells.values()) - {""}))
+                    f"nobody has {value!r} in column {column!r} of {self._files}.{remedy}"
                 )
         wanted = set(map(value_key, values))
         return {scan_id for scan_id, key in keys.items() if key in wanted}
@@ -141,7 +158,7 @@ class Participants:
 
     @property
     def _files(self) -> str:
-        return ", ".join(str(table.path) for table in self.tables)
+        return ", ".join(table.cells.source for table in self.tables)
 
     def _with(self, column: str) -> list[tuple[Table, list[str]]]:
         if not self.has(column):

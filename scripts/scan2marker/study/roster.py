@@ -1,18 +1,18 @@
 """Who takes part in an analysis, with the outcome and every other role of each."""
 
 from collections.abc import Mapping
-from math import isnan
 from typing import Any
 
-from scan2marker.errors import Problems, StudyError, nearest, some
+from scan2marker.errors import Problems, StudyError, some
 from scan2marker.features.feature_set import row_id
 from scan2marker.io.names import fold
 from scan2marker.io.table import Table
 from scan2marker.learning.feasibility import FEWEST_PEOPLE
-from scan2marker.study.analysis import Analysis, Event, Outcome, Term
-from scan2marker.study.participants import PLACEHOLDER, Participants, value_key
+from scan2marker.study.analysis import Analysis
+from scan2marker.study.outcomes import event_values, outcome_values
+from scan2marker.study.participants import PLACEHOLDER, Participants
+from scan2marker.study.terms import describe_term, term_values
 
-MAX_CLASSES, MAX_LEVELS = 10, 20
 # Columns that are tested against the outcome even when the analysis does not name them.
 SITE_COLUMNS = ("site", "scanner", "centre", "center")
 PLACE_COLUMNS = (*SITE_COLUMNS, "hospital", "cohort", "study")
@@ -33,10 +33,10 @@ def draw_roster(
     with problems.gather("where"):
         people = people.only(people.where(analysis.where))
     with problems.gather("outcome"):
-        classes, roles["y"] = _outcome(analysis.outcome, everybody, people)
+        classes, roles["y"] = outcome_values(analysis.outcome, everybody, people)
     if event := analysis.outcome.event:
         with problems.gather("event"):
-            roles["event"] = _event(event, everybody)
+            roles["event"] = event_values(event, everybody)
     columns = {
         "group": analysis.group,
         "site": analysis.site,
@@ -88,7 +88,7 @@ def draw_roster(
     return terms | {
         "outcome": analysis.outcome.column,
         "classes": classes,
-        "event": event and {"words": _in_words(event), "cutoff": event.cutoff},
+        "event": event and {"words": event.described(), "cutoff": event.cutoff},
         "site": analysis.site,
         "group": columns["group"],
         "external": list(cohorts),
@@ -127,97 +127,6 @@ def by_lesion(people: Participants, lesions: Table) -> tuple[Participants, dict[
         tables.append(table.take([row for row, _ in pairs]))
         table_ids.append([lesion for _, lesion in pairs])
     return Participants([*tables, lesions], [*table_ids, ids]), dict(zip(ids, owners, strict=True))
-
-
-def term_values(term: dict[str, Any], people: Participants) -> dict[str, Column]:
-    """Each participant's number or level of a described covariate; None where it is missing."""
-    column = term["column"]
-    if term["input"]:
-        return {}
-    if term["levels"] is None:
-        return {column: _known(people.numbers(column))}
-    spelling = {value_key(level): level for level in term["levels"]}
-    levels = people.levels(column).items()
-    return {column: {i: level and spelling.get(value_key(level), level) for i, level in levels}}
-
-
-def _known(numbers: dict[str, float]) -> dict[str, float | None]:
-    return {scan_id: None if isnan(number) else number for scan_id, number in numbers.items()}
-
-
-def _outcome(
-    outcome: Outcome, everybody: Participants, people: Participants
-) -> tuple[list[str], Column]:
-    """The classes' names, if any, and each row's number or class code."""
-    column = outcome.column
-    levels = people.levels(column)
-    values = sorted({level for level in levels.values() if level is not None})
-    if outcome.positive:
-        positive = everybody.having(column, outcome.positive)
-        others = sorted({levels[i] or "" for i in levels.keys() - positive} - {""})
-        if not outcome.negative and len(others) != 1:
-            raise StudyError(
-                f"beside the positive class, {column!r} has {some(others) or 'no other value'}. "
-                "Say which values are `negative`."
-            )
-        negative = everybody.having(column, outcome.negative or others)
-        if positive & negative:
-            raise StudyError("a value is both `positive` and `negative`. Keep it in one.")
-        names = [" or ".join(outcome.negative or others), " or ".join(outcome.positive)]
-        return names, {i: 1 if i in positive else 0 if i in negative else None for i in levels}
-    if len(values) == 2:
-        raise StudyError(f"{column!r} has two values, {some(values)}. Say which is `positive`.")
-    if people.is_numeric(column):
-        return [], _known(people.numbers(column))
-    if outcome.event or not 2 < len(values) <= MAX_CLASSES:
-        raise StudyError(
-            f"{column!r} holds text, with {len(values)} values: {some(values)}. A regression needs "
-            f"numbers, and there may be 2 to {MAX_CLASSES} classes; choose with `positive`."
-        )
-    return values, {
-        i: None if level is None else values.index(level) for i, level in levels.items()
-    }
-
-
-def _event(event: Event, people: Participants) -> Column:
-    if event.positive:
-        having = people.having(event.column, event.positive)
-        return {i: level and int(i in having) for i, level in people.levels(event.column).items()}
-    numbers = people.numbers(event.column).items()
-    return {i: None if isnan(number) else int(event.holds(number)) for i, number in numbers}
-
-
-def _in_words(event: Event) -> str:
-    condition = f"= {' or '.join(event.positive)}" if event.positive else event.in_words()
-    return f"{event.column} {condition}"
-
-
-def describe_term(
-    term: Term, training: Participants, measures: dict[str, list[str]]
-) -> dict[str, Any]:
-    """A covariate's `levels`, the reference first, or the `input` whose measure it is."""
-    column = term.column
-    if not training.has(column):
-        owners = [i for i, names in measures.items() for m in names if column in (m, f"{i}.{m}")]
-        if len(owners) > 1:
-            raise StudyError(f"several inputs have {column!r}. Write {owners[0]}.{column}.")
-        if owners:
-            return {"column": column, "levels": None, "input": owners[0]}
-    if term.reference is None and training.is_numeric(column):
-        return {"column": column, "levels": None, "input": None}
-    levels = sorted({level for level in training.levels(column).values() if level}, key=fold)
-    if len(levels) > MAX_LEVELS:
-        raise StudyError(
-            f"{column!r} holds text with {len(levels)} different values, such as "
-            f"{some(levels, 3)}. Write plain numbers, or at most {MAX_LEVELS} categories."
-        )
-    if term.reference is not None:
-        levels.sort(key=lambda level: value_key(level) != value_key(term.reference or ""))
-        if not levels or value_key(levels[0]) != value_key(term.reference):
-            raise StudyError(
-                f"{column!r} has no {term.reference!r}.{nearest(term.reference, levels)}"
-            )
-    return {"column": column, "levels": levels, "input": None}
 
 
 def _why_left_out(row: dict[str, Any], analysis: Analysis, columns: dict[str, str | None]) -> str:

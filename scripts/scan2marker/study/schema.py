@@ -22,7 +22,7 @@ class ParticipantsTable(Settings):
     path: str
     """A tsv, csv or xlsx file, or a .mat file of vectors, whose column `row` counts from 001."""
     sheet: str | None = None
-    """The sheet of a spreadsheet; by default the first."""
+    """The sheet of a spreadsheet; by default the first with the id column."""
     set: dict[str, str] = Field(default_factory=dict)
     """Columns to add, with one value for all its rows."""
     rename: dict[str, str] = Field(default_factory=dict)

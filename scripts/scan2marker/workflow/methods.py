@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from scan2marker.study.analysis import Analysis, Method
+from scan2marker.study.analysis import Analysis
 from scan2marker.study.files import Paths, stamp
+from scan2marker.study.method import Method
 from scan2marker.workflow.envs import own_env
 
 # Any other model can recover a confound from the traces that regression leaves in sparse features.

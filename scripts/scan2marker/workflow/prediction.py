@@ -14,8 +14,8 @@ from scan2marker.io.names import file_name
 from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Input
 from scan2marker.study.loader import load_study
-from scan2marker.study.roster import term_values
 from scan2marker.study.schema import Study
+from scan2marker.study.terms import term_values
 from scan2marker.workflow.frozen import Plan
 from scan2marker.workflow.plan import plan_study
 

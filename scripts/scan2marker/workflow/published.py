@@ -8,12 +8,12 @@ from scan2marker.evaluation.cohort_table import side_names
 from scan2marker.io.matrix import read_arrays
 from scan2marker.job import span_range
 from scan2marker.published.exhibits import COMMON, paper
-from scan2marker.study.analysis import Analysis, Term
+from scan2marker.study.analysis import Analysis
 from scan2marker.study.files import Paths, stamp
 from scan2marker.study.inputs.base import Located
 from scan2marker.study.participants import Participants
-from scan2marker.study.roster import describe_term, term_values
 from scan2marker.study.schema import Shards
+from scan2marker.study.terms import Term, describe_term, term_values
 from scan2marker.workflow import costs
 
 Planned = dict[str, Any]

@@ -43,6 +43,8 @@ class Located:
     """The keys of Scan.tables, each with about its number of columns."""
     own_tables: dict[str, int] = field(default_factory=dict)
     """Likewise for feature sets whose FeatureSet a rule of the kind's own writes."""
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """For any of those, who is known to get no row, such as a template's reference group."""
     folders: list[str] = field(default_factory=list)
     """The folders of Scan.files, such as "lesions" and "qc/pictures"."""
     outputs: list[str] = field(default_factory=list)
