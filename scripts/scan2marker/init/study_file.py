@@ -91,7 +91,7 @@ def _analysis_lines(roll: Roll, inputs: list[InputDraft]) -> list[str]:
     table = roll.table
     values = {
         name: {cell: n for cell, n in Counter(cells).items() if not is_missing(cell)}
-        for name, cells in table.columns.items()
+        for name, cells in zip(table.columns, map(table.text, table.columns), strict=True)
         if name != roll.column
     }
     # A table of features has thousands of columns, so the likely outcomes are listed first.

@@ -95,7 +95,7 @@ def _hint(table: Table, found: Found) -> str:
     loose = {loose_id(name): name for name in found.keys}
     matches = (
         {cell: loose[loose_id(cell)] for cell in cells if loose_id(cell) in loose}
-        for cells in table.columns.values()
+        for cells in map(table.text, table.columns)
     )
     near = list(max(matches, key=len).items())
     return "".join(f" The table has {a!r} for {b!r}." for a, b in near[:1] if a != b)
