@@ -137,9 +137,10 @@ def _ranking(
 
 def _rank(positive: np.ndarray, score: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
     """The weight of rightly ordered pairs, with ties as halves; of all pairs; and the precision."""
-    # Draws differ in their scores or in their weights, never in both.
+    # Draws differ in their scores, in their weights, or in both.
+    each = np.arange(len(weights))[:, np.newaxis] if score.ndim == weights.ndim == 2 else ...
     order = np.argsort(-score, axis=-1, kind="stable")
-    score, weights = -np.sort(-score, axis=-1), weights[..., order]
+    score, weights = -np.sort(-score, axis=-1), weights[each, order]
     ones = weights * positive[order]
     zeros = weights - ones
     is_first, is_last = np.ones((2, *score.shape), dtype=bool)
