@@ -5,6 +5,7 @@ import pytest
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
@@ -18,8 +19,21 @@ from scan2marker.models.knn import NEIGHBOURS
 from scan2marker.models.random_forest import bootstraps
 from scan2marker.models.registry import apply_model, fit_model
 from scan2marker.models.tuning import held_out_masks
+from scan2marker.solvers.products import products
 
 SHAPES = [(70, 8), (40, 150)]
+
+
+def svc_scores(x, positive, weights, fresh, **options):
+    """With every row at a bound, a range of biases is optimal. LIBSVM's is the middle, unless
+    rounding leaves one row just short of its bound; ours always is."""
+    peer = SVC(**options).fit(x, positive, weights)
+    shares = np.zeros(len(x))
+    shares[peer.support_] = np.abs(peer.dual_coef_[0]) / (peer.C * weights[peer.support_])
+    if (np.abs(shares - shares.round()) > 1e-6).any():
+        return peer.decision_function(fresh)
+    residuals, rises = 2.0 * positive - 1 - peer.decision_function(x), positive == (shares < 0.5)
+    return peer.decision_function(fresh) + (residuals[rises].max() + residuals[~rises].min()) / 2
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -33,12 +47,20 @@ def test_svm_scores(shape, classes, kernel):
     options = {"kernel": kernel, "C": 0.5, "gamma": 2 / shape[1], "tol": 1e-8}
     if classes:
         weights = compute_sample_weight("balanced", y)
-        each = [SVC(**options).fit(x, y == c, weights).decision_function(fresh) for c in set(y)]
+        each = [svc_scores(x, y == c, weights, fresh, **options) for c in set(y)]
         expected = each[1] if classes == 2 else np.column_stack(each)
     else:
         ours = (ours - y.mean()) / y.std()
         expected = SVR(**options).fit(x, (y - y.mean()) / y.std()).predict(fresh)
     np.testing.assert_allclose(ours, expected, atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["svm_linear", "svm_rbf"])
+def test_a_low_cost_does_not_put_everyone_in_one_class(name):
+    for seed in range(20):
+        problem, _, _ = planted(30 + seed, 20, 2, seed=seed)
+        scores = apply_model(fit_model(name, {"cost": 1e-3}, problem), problem.x)
+        assert 0.1 < np.mean(scores > 0) < 0.9
 
 
 def test_a_tuned_linear_svm_on_thousands_of_features():
@@ -56,8 +78,10 @@ def test_svm_tuning_finds_the_least_balanced_brier_score(seed):
     folds = [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in held_out_masks(problem)]
 
     def brier(cost, gamma):
-        peer = SVC(C=cost, gamma=gamma / 6, class_weight="balanced")
-        scores = cross_val_predict(peer, x, y, cv=folds, method="decision_function")
+        scores = np.empty(len(y))
+        for train, test in folds:
+            known = x[train], y[train] == 1, compute_sample_weight("balanced", y[train])
+            scores[test] = svc_scores(*known, x[test], C=cost, gamma=gamma / 6)
         errors = (np.clip((1 + scores) / 2, 0, 1) - y) ** 2
         return errors[y == 0].mean() + errors[y == 1].mean()
 
@@ -85,6 +109,46 @@ def test_tied_neighbours_all_vote():
     x, y = np.repeat([[-1.0], [1.0]], 4, axis=0), np.array([1.0, 2, 3, 6, 10, 20, 30, 60])
     state = fit_model("nn", {}, Problem(x, y, 0, np.arange(8), 0))
     np.testing.assert_allclose(apply_model(state, np.array([[-1], [0], [0.3]])), [3, 16.5, 30])
+
+
+def test_neighbours_too_close_for_single_precision_are_told_apart():
+    rng = np.random.default_rng(0)
+    x = np.repeat(rng.normal(size=(4, 300)), 15, axis=0) + 1e-4 * rng.normal(size=(60, 300))
+    y, fresh = rng.normal(size=60), x[::3] + 0.5 * rng.normal(size=(20, 300))
+    state = fit_model("knn", {"neighbours": 3}, Problem(x, y, 0, np.arange(60), 0))
+    nearest = np.argsort(((fresh[:, None] - x) ** 2).sum(axis=2), axis=1)[:, :3]
+    np.testing.assert_allclose(apply_model(state, fresh), y[nearest].mean(axis=1))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (33, 70), (70, 500)])
+def test_products_in_single_precision(shape):
+    x = np.random.default_rng(0).normal(size=shape)
+    for left in x, x[:5].copy():
+        ours = products(left, x)
+        expected = np.zeros(ours.shape)
+        expected[: len(left), : len(x)] = left @ x.T
+        np.testing.assert_allclose(ours, expected, atol=1e-6 * shape[1])
+
+
+@pytest.mark.parametrize("cost", [16, 2000])
+def test_svms_of_many_sorted_rows_at_a_high_cost(cost):
+    problem, fresh, _ = planted(400, 4, 2, noise=1.0)
+    problem = problem.rows(np.argsort(problem.y))
+    for kernel, c in ("linear", cost / 40), ("rbf", cost):
+        settings = {"cost": c} | ({"gamma": 0.25} if kernel == "rbf" else {})
+        ours = apply_model(fit_model(f"svm_{kernel}", settings, problem), fresh)
+        peer = SVC(kernel=kernel, C=c, gamma=1 / 16, class_weight="balanced", tol=1e-5)
+        expected = peer.fit(problem.x, problem.y).decision_function(fresh)
+        np.testing.assert_allclose(ours, expected, atol=0.02, rtol=0.02)
+
+
+@pytest.mark.parametrize("alpha", [1e-6, 1.0, 1e4])
+def test_a_large_ridge_with_repeated_rows(alpha):
+    problem, fresh, _ = planted(400, 3200, 0)
+    problem.x[1] = problem.x[0]
+    ours = apply_model(fit_model("ridge", {"alpha": alpha}, problem), fresh)
+    expected = Ridge(alpha).fit(problem.x, problem.y).predict(fresh)
+    np.testing.assert_allclose(ours, expected, atol=1e-3 * problem.y.std())
 
 
 def test_neighbours_are_tuned_by_leaving_out_each_person():

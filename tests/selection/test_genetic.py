@@ -56,6 +56,22 @@ def test_fitness_equals_scikit_learns(settings, classes):
     np.testing.assert_allclose(fitness.areas(masks, tests[:1]).T[0], np.array(expected).T[0], 1e-6)
 
 
+@pytest.mark.parametrize(("classes", "cost"), [(2, 0.02), (2, 1), (3, 1), (2, 20)])
+def test_fitness_of_many_rows_equals_scikit_learns(classes, cost):
+    problem, _ = planted_regions(0.5, 1, subjects=230, regions=30, count=12)
+    rng = np.random.default_rng(1)
+    problem = replace(problem, y=problem.y * rng.integers(1, classes, 230), classes=classes)
+    selector = GeneticSelector(cost=cost)
+    fitness = replace(selector.fitness(problem), tolerance=1e-6)
+    masks = rng.permuted(np.arange(30) < np.array([[6], [30], [9], [0]]), axis=1)
+    tests = fitness.splits(2, rng)
+    expected = [
+        [peer_area(selector, problem.x[:, edges], problem.y, test) for test in tests]
+        for edges in masks[:-1, problem.regions].all(axis=2)
+    ]
+    np.testing.assert_allclose(fitness.areas(masks, tests), [*expected, [0, 0]], atol=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_the_area_equals_scikit_learns_on_tied_scores(seed):
     rng = np.random.default_rng(seed)

@@ -9,6 +9,7 @@ from scan2marker.learning.folds import assign_folds
 from scan2marker.selection import LassoSelector
 from scan2marker.selection.columns import unit_columns, varying
 from scan2marker.solvers.lasso import lasso_paths
+from scan2marker.solvers.lasso_descent import held_out_errors
 from scan2marker.solvers.lasso_design import design_of
 from selection.planted import planted_edges, problem_of
 
@@ -101,6 +102,20 @@ def test_of_equal_columns_the_first_is_kept():
     alone = LassoSelector().select(problem).columns
     twice = LassoSelector().select(problem_of(np.tile(problem.x, 2), problem.y)).columns
     assert twice.tolist() == [*alone, *np.zeros_like(alone)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_descent_gives_the_exact_paths_errors_on_columns_that_are(kind):
+    rng = np.random.default_rng(0)
+    x = KINDS[kind](rng.normal(size=(210, 230)), rng)
+    x[:, 5] = np.arange(210) == 0
+    y = unit_columns((x[:, :3].sum(axis=1) / x[:, :3].std() + rng.normal(size=210))[:, None]).T
+    train = np.arange(210) % 5 != np.arange(5)[:, None]
+    grid = np.abs(y @ unit_columns(x)).max() * np.geomspace(1, 0.03, 40)
+    design = design_of(np.ascontiguousarray(x), np.flatnonzero(varying(x)))
+    paths = design, np.tile(y, (5, 1)), train, np.tile(grid, (5, 1))
+    exact = lasso_paths(*paths, 0).errors.sum(axis=0)
+    np.testing.assert_allclose(held_out_errors(*paths), exact, rtol=5e-3)
 
 
 @pytest.mark.parametrize("effect", [0.0, 0.6])

@@ -17,14 +17,15 @@ def test_r_and_p_are_pearsons(x, binary):
     selector = CorrelationSelector().fit(x, y)
     peer = stats.pearsonr(x, y[:, None].astype(float))
     np.testing.assert_allclose(selector.selection_.details["r"], peer.statistic, atol=1e-12)
-    np.testing.assert_allclose(selector.selection_.details["p"], peer.pvalue, rtol=1e-8)
+    kept = np.where(peer.pvalue < 0.05, peer.pvalue, np.nan)
+    np.testing.assert_allclose(selector.selection_.details["p"], kept, rtol=1e-8)
     assert (selector.get_support() == (peer.pvalue < 0.05)).all()
 
 
 def test_three_classes_get_the_f_test(x):
     y = np.array(["a", "b", "c"])[np.digitize(x[:, 0], [-0.5, 1])]
     peer = stats.f_oneway(*(x[y == label] for label in "abc"))
-    p = CorrelationSelector().fit(x, y).selection_.details["p"]
+    p = CorrelationSelector(alpha=1).fit(x, y).selection_.details["p"]
     np.testing.assert_allclose(p, peer.pvalue, rtol=1e-8)
 
 

@@ -16,6 +16,7 @@ __all__ = ["apply", "fit"]
 
 # Multiples of the mean eigenvalue, so that the range suits any number of rows and features.
 PENALTIES = np.logspace(3, -4, 22)
+MUCH_WORK = 5e8
 
 
 def fit(problem: Problem, alpha: float | None = None) -> State:
@@ -24,7 +25,7 @@ def fit(problem: Problem, alpha: float | None = None) -> State:
     centred = (target - (target @ shares)[:, None]) * roots
     wide = x.shape[1] > len(x)
     if wide:
-        square = x @ x.T
+        square = _inner_products(x, alpha)
         square -= square @ shares
         square -= (square @ shares)[:, None]
         square *= roots * roots[:, None]
@@ -48,6 +49,15 @@ def fit(problem: Problem, alpha: float | None = None) -> State:
         duals = solution * roots
         solution = (duals - duals.sum(axis=1, keepdims=True) * shares) @ x
     return through_means(solution, x, target, weights) | {"chosen": {"alpha": alpha}}
+
+
+def _inner_products(x: np.ndarray, alpha: float | None) -> np.ndarray:
+    """In single precision, where that repays the import and the penalty dwarfs the rounding."""
+    if len(x) * x.size < MUCH_WORK or (alpha and alpha < 0.1 * PENALTIES[-1] * x.shape[1]):
+        return x @ x.T
+    from scan2marker.solvers.products import products
+
+    return products(x, x)[: len(x), : len(x)].astype(np.float64)
 
 
 def _held_out_errors(

@@ -10,47 +10,53 @@ import numpy as np
 
 from scan2marker.learning.problem import Problem
 from scan2marker.models.tuning import best_candidate, held_out_masks
-from scan2marker.solvers.svm import fit_classifier, fit_regressor
+from scan2marker.solvers.products import products
+from scan2marker.solvers.svm import fit_classifiers, fit_regressors
 from scan2marker.solvers.targets import row_weights, targets
 
 EPSILON = 0.1
+ROUGH_UP_TO = 64
+"""A kernel's rounding is multiplied by the cost and gamma, so large ones need double precision."""
+
+
+def inner_products(x: np.ndarray, gain: float) -> np.ndarray:
+    """x @ x.T, perhaps padded, and precise enough for a kernel that is multiplied by `gain`."""
+    return products(x, x) if gain <= ROUGH_UP_TO else x @ x.T
 
 
 def fit_machines(problem: Problem, kernel: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
     """Dual coefficients (targets by rows) and intercepts."""
-    return _solve(kernel, targets(problem), cost * row_weights(problem), problem.classes)
+    duals, intercepts, _ = _solve(problem, kernel, row_weights(problem), [cost])
+    return duals[0], intercepts[0]
 
 
 def tune(
     problem: Problem, kernels: Iterable[np.ndarray], costs: Sequence[float]
 ) -> tuple[int, float]:
-    """The place of the best kernel, and the best cost."""
-    target, masks = targets(problem), held_out_masks(problem)
+    """The place of the best kernel, and the best of the rising costs."""
+    masks = held_out_masks(problem)
     folds = [
-        (np.flatnonzero(~mask), np.flatnonzero(mask), weights[~mask])
-        for mask, weights in zip(masks, row_weights(problem, ~masks), strict=True)
-        if not mask.all()
+        fold for fold in zip(masks, row_weights(problem, ~masks), strict=True) if fold[1].any()
     ]
     held_out = []
     for kernel in kernels:
-        scores = np.zeros((len(costs), *target.shape))
-        for train, test, weights in folds:
-            rows = kernel[train]
-            inner, across, known = rows.take(train, 1), rows.take(test, 1), target[:, train]
-            for score, cost in zip(scores, costs, strict=True):
-                duals, intercepts = _solve(inner, known, cost * weights, problem.classes)
-                score[:, test] = duals @ across + intercepts[:, None]
-        held_out.append(scores)
+        held_out.append(np.zeros((len(costs), *targets(problem).shape)))
+        for mask, weights in folds:
+            np.copyto(held_out[-1], _solve(problem, kernel, weights, costs)[2], where=mask)
     place, step = divmod(best_candidate(problem, np.concatenate(held_out)), len(costs))
     return place, float(costs[step])
 
 
 def _solve(
-    kernel: np.ndarray, target: np.ndarray, costs: np.ndarray, classes: int
+    problem: Problem, kernel: np.ndarray, weights: np.ndarray, costs: Sequence[float]
 ) -> tuple[np.ndarray, ...]:
-    if classes:
-        machines = [fit_classifier(kernel, y > 0, costs) for y in target]
-        return tuple(np.array(part) for part in zip(*machines, strict=True))
-    mean, spread = target.mean(), target.std() or 1.0
-    duals, intercept = fit_regressor(kernel, (target[0] - mean) / spread, costs, EPSILON)
-    return spread * duals[None], np.array([mean + spread * intercept])
+    """Dual coefficients, intercepts and scores, each by cost and target."""
+    steps = np.array(costs, dtype=np.float64)
+    if problem.classes:
+        machines = [fit_classifiers(kernel, y > 0, weights, steps) for y in targets(problem)]
+        return tuple(np.array(part).swapaxes(0, 1) for part in zip(*machines, strict=True))
+    known = problem.y[weights > 0]
+    mean, spread = known.mean(), known.std() or 1.0
+    machine = fit_regressors(kernel, (problem.y - mean) / spread, weights, steps, EPSILON)
+    duals, intercepts, scores = (spread * part[:, None] for part in machine)
+    return duals, mean + intercepts, mean + scores

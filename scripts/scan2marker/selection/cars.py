@@ -17,7 +17,7 @@ from scan2marker.learning.folds import assign_folds
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
 from scan2marker.selection.columns import unit_columns
-from scan2marker.selection.correlation import screen
+from scan2marker.selection.correlation import Correlation
 from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.pls import COLUMNS, VECTORISED, add, dot, pls_path
 from scan2marker.solvers.targets import row_weights, targets
@@ -43,9 +43,9 @@ class Cars(Selector):
 
     def select(self, problem: Problem) -> Selection:
         """In the details, `survived` counts each column's runs, and `rmse` is each run's error."""
-        r, p = screen(problem)
-        screened = np.flatnonzero(p < self.alpha)
-        survived, rmse = np.zeros(len(r), dtype=np.int64), np.full(self.runs, np.nan)
+        screen = Correlation(self.alpha).select(problem)
+        screened = np.flatnonzero(screen.columns)
+        survived, rmse = np.zeros(len(screen.columns), dtype=np.int64), np.full(self.runs, np.nan)
         if len(screened):
             rng = np.random.default_rng(problem.seed)
             fold = assign_folds(problem.y, problem.classes, problem.groups, self.folds, rng)
@@ -61,7 +61,7 @@ class Cars(Selector):
                 self.components,
                 rng,
             )
-        details = {"r": r, "p": p, "survived": survived, "rmse": rmse}
+        details = screen.details | {"survived": survived, "rmse": rmse}
         return Selection(survived > np.argmin(rmse), details=details)
 
 

@@ -38,5 +38,7 @@ def ranking(scores: np.ndarray) -> np.ndarray:
 def largest(scores: np.ndarray, count: int) -> np.ndarray:
     """A mask of the `count` largest scores."""
     mask = np.zeros(len(scores), dtype=bool)
-    mask[ranking(scores)[:count]] = True
+    place = len(scores) - min(max(count, 1), len(scores))
+    near = np.flatnonzero(scores >= np.partition(scores, place)[place])
+    mask[near[ranking(scores[near])[:count]]] = True
     return mask

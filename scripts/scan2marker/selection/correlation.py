@@ -8,48 +8,54 @@ F = (r² / (g − 1)) / ((1 − r²) / (n − g)), with g = 2 for a number, give
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
-from scan2marker.selection.columns import blocks, largest, unit_columns
-
-
-def screen(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's r and uncorrected p. A constant column has r = 0 and p = 1."""
-    r = correlations(problem)
-    return r, p_values(r, problem)
+from scan2marker.selection.columns import BLOCK_VALUES, ROUNDING, largest, unit_columns
 
 
 def correlations(problem: Problem) -> np.ndarray:
-    """Each column's r with the outcome."""
-    r = np.empty(problem.x.shape[1])
-    for block in blocks(problem.x):
-        r[block] = unit_correlations(unit_columns(problem.x[:, block]), problem)
-    return r
-
-
-def unit_correlations(unit: np.ndarray, problem: Problem) -> np.ndarray:
-    """The same for columns that have mean 0 and length 1."""
-    # Unlike BLAS, einsum gives equal columns equal sums, so that ties go to the first.
+    """Each column's r with the outcome; 0 for a constant column."""
+    x, y, n = problem.x, problem.y, len(problem.y)
     if problem.classes > 2:
-        members = problem.y == np.unique(problem.y)[:, None]
-        sums = np.einsum("gi,ij->gj", members / np.sqrt(members.sum(axis=1, keepdims=True)), unit)
-        return np.sqrt(np.minimum((sums**2).sum(axis=0), 1))
-    return np.clip(np.einsum("i,ij->j", unit_columns(problem.y[:, None])[:, 0], unit), -1, 1)
+        members = y == np.unique(y)[:, None]
+        sizes = members.sum(axis=1, keepdims=True)
+        contrasts = (members - sizes / n) / np.sqrt(sizes)
+    else:
+        contrasts = unit_columns(y[:, None]).T
+    weights = np.vstack([np.full(n, n**-0.5), contrasts])
+    sums, squares = np.zeros((len(weights), x.shape[1])), np.zeros(x.shape[1])
+    height = max(BLOCK_VALUES // x.shape[1], 8)
+    for first in range(0, n, height):
+        # Less the first row, a mean cannot dwarf the spread, so one pass is exact enough.
+        part = x[first : first + height] - x[0]
+        squares += np.einsum("ij,ij->j", part, part)
+        # Unlike BLAS, einsum gives equal columns equal sums, so that ties go to the first.
+        sums += np.einsum("gi,ij->gj", weights[:, first : first + height], part)
+    spread = np.sqrt(np.maximum(squares - sums[0] ** 2, 0))
+    explained = np.linalg.norm(sums[1:], axis=0) if problem.classes > 2 else sums[1]
+    varies = spread > ROUNDING * np.abs(x[0])
+    return np.clip(np.divide(explained, spread, out=np.zeros_like(spread), where=varies), -1, 1)
 
 
-def p_values(r: np.ndarray, problem: Problem) -> np.ndarray:
+def p_values(r: np.ndarray, problem: Problem, alpha: float = 1) -> np.ndarray:
+    """Each uncorrected p. Those above `alpha` may be given as 1, which saves most of the time."""
     levels = max(len(np.unique(problem.y)), 2) if problem.classes else 2
-    freedom = len(problem.y) - levels
-    if freedom < 1:
-        return np.ones_like(r)
-    return betainc(freedom / 2, (levels - 1) / 2, 1 - r**2)
+    shape, p = ((len(problem.y) - levels) / 2, (levels - 1) / 2), np.ones_like(r)
+    if shape[0] > 0:
+        unexplained = 1 - r**2
+        small = np.flatnonzero((unexplained <= betaincinv(*shape, alpha) + 1e-9) & (r != 0))
+        p[small] = betainc(*shape, unexplained[small])
+    return p
 
 
 @dataclass(eq=False, repr=False)
 class Correlation(Selector):
-    """Keep the columns with an uncorrected p below `alpha`; with `top`, at most that many."""
+    """Keep the columns with an uncorrected p below `alpha`; with `top`, at most that many.
+
+    `selection_.details` has each column's `r`, and the `p` of those that are kept.
+    """
 
     name = "correlation"
 
@@ -57,8 +63,9 @@ class Correlation(Selector):
     top: int | None = None
 
     def select(self, problem: Problem) -> Selection:
-        r, p = screen(problem)
+        r = correlations(problem)
+        p = p_values(
+            r if self.top is None else r * largest(np.abs(r), self.top), problem, self.alpha
+        )
         columns = p < self.alpha
-        if self.top is not None:
-            columns &= largest(np.abs(r), self.top)
-        return Selection(columns, details={"r": r, "p": p})
+        return Selection(columns, details={"r": r, "p": np.where(columns, p, np.nan)})

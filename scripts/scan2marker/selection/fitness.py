@@ -3,17 +3,21 @@ that it was not fitted on. With more than two classes, the mean over each class 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.columns import blocks, unit_columns
 from scan2marker.selection.genes import genes_of, pack
+from scan2marker.selection.linear_area import fill_linear_areas
 from scan2marker.selection.svm_area import TILE, Tasks, fill_areas, room_for
 from scan2marker.solvers.lanes import aligned_zeros, padded
 from scan2marker.solvers.svm import TOLERANCE
 
 SPLITS_AT_ONCE = 1000
+MANY_ROWS = 200
+"""From here on, a scaled linear SVM is quicker without its kernel."""
 
 
 def random_splits(
@@ -93,15 +97,18 @@ class Fitness:
     def scorer(self, tests: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """The function from packed masks to their areas on these splits."""
         tasks = self._tasks(tests)
-        trained = np.flatnonzero(~tests.all(axis=0)).astype(np.uint32)
-        rows = np.append(trained, trained[-1:].repeat(padded(len(trained), TILE) - len(trained)))
-        room = room_for(self._table.shape[1])
-        options = self.scale, self.kernel == "rbf", self.area == "trapezoid", self.tolerance
-        contrasts = len(tasks.counts) // len(tests)
+        trapezoid, contrasts = self.area == "trapezoid", len(tasks.counts) // len(tests)
+        options: list[Any] = [trapezoid, self.tolerance]
+        fill = fill_linear_areas
+        if self.kernel == "rbf" or not self.scale or len(self.problem.y) < MANY_ROWS:
+            trained = np.flatnonzero(~tests.all(axis=0)).astype(np.uint32)
+            rows = np.pad(trained, (0, -len(trained) % TILE), mode="edge")
+            room = room_for(self._table.shape[1])
+            fill, options = fill_areas, [*options, self.scale, self.kernel == "rbf", rows, room]
 
         def score(masks: np.ndarray) -> np.ndarray:
             areas = np.zeros((len(masks), len(tasks.counts)))
-            fill_areas(self._table, self.genes, masks, tasks, rows, *options, room, areas)
+            fill(self._table, self.genes, masks, tasks, *options, areas)
             if contrasts == 1:
                 return areas
             return areas.reshape(len(masks), len(tests), contrasts).mean(axis=2)

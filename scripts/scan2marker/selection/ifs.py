@@ -18,7 +18,7 @@ from scipy.special import entr
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
 from scan2marker.selection.columns import blocks, largest, unit_columns, varying
-from scan2marker.selection.correlation import p_values, unit_correlations
+from scan2marker.selection.correlation import correlations, p_values
 from scan2marker.selection.progress import Progress
 
 DAMPING = 0.9
@@ -61,18 +61,16 @@ class Ifs(Selector):
     def _supervised(self, problem: Problem, varies: np.ndarray) -> tuple[np.ndarray, int]:
         """The varying columns' scores, and how many of them differ with the outcome."""
         x, y = problem.x, problem.y
-        r, information, spread = np.zeros((3, len(varies)))
+        information, spread = np.zeros((2, len(varies)))
         if not problem.classes:
             y = np.digitize(_ranks(y[None])[0] / len(y), (0.25, 0.5, 0.75), right=True)
         members = (y == np.unique(y)[:, None]).astype(np.float32)
         for block in blocks(x):
-            z = unit_columns(x[:, block])
-            r[block] = unit_correlations(z, problem)
             if self.information:
-                information[block] = _information(z, members)
+                information[block] = _information(x[:, block], members)
             if self.spread:
                 spread[block] = x[:, block].std(axis=0)
-        r = r[varies]
+        r = correlations(problem)[varies]
         fisher = r**2 / np.maximum(1 - r**2, 1e-12)
         s = (
             self.fisher * _to_unit_range(fisher)
@@ -82,7 +80,9 @@ class Ifs(Selector):
         scores = DAMPING / (1 - DAMPING) * s * s.sum() / ((s**2).sum() or 1)
         # Benjamini and Hochberg's rule.
         places = np.arange(1, len(r) + 1)
-        passes = np.sort(p_values(r, problem)) <= self.discovery_rate * places / len(r)
+        passes = np.sort(
+            p_values(r, problem, self.discovery_rate)
+        ) <= self.discovery_rate * places / len(r)
         return scores, int(places[passes].max(initial=0))
 
 
@@ -102,11 +102,12 @@ def _ranks(lines: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def _information(unit: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _information(x: np.ndarray, members: np.ndarray) -> np.ndarray:
     """The mutual information of each binned column with the classes."""
-    n = len(unit)
+    n, centred = len(x), x - x.mean(axis=0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / n)
     sizes = members.sum(axis=1)
-    above = [members @ (unit > cut / np.sqrt(n)).astype(np.float32) for cut in CUTS]
+    above = [members @ (centred > cut * spread).astype(np.float32) for cut in CUTS]
     everyone = np.broadcast_to(sizes[:, None], above[0].shape)
     counts = -np.diff([everyone, *above], axis=0, append=0).astype(np.intp)
     terms = entr(np.arange(n + 1) / n)

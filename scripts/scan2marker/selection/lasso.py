@@ -14,13 +14,12 @@ from scan2marker.selection.base import Selection, Selector
 from scan2marker.selection.columns import varying
 from scan2marker.selection.progress import Progress
 from scan2marker.solvers.lasso import NEGLIGIBLE, Paths, lasso_paths
+from scan2marker.solvers.lasso_descent import held_out_errors
 from scan2marker.solvers.lasso_design import Design, design_of
 
 LARGE = 200
-"""With more rows and more columns than this, the smallest penalties take nearly all the time."""
-MOST_IN_MEMORY = 100
-"""Paths. Stopping early needs all those of a repeat at once."""
-SMALL_WORK = 3e10
+"""With more rows and more columns than this, exact paths are slow at the small penalties."""
+SMALL_WORK = 1e11
 """Paths times rows² times columns that take about a second."""
 
 
@@ -72,7 +71,8 @@ class Lasso(Selector):
     def _cross_validate(
         self, problem: Problem, design: Design, targets: np.ndarray, grid: np.ndarray
     ) -> tuple[np.ndarray, Paths]:
-        """The mean squared error of each penalty that is tried, and the paths on all rows."""
+        """The mean squared error of each penalty that is tried, and the paths on all rows, which
+        go at least as far as the best."""
         n = len(problem.y)
         rng = np.random.default_rng(problem.seed)
 
@@ -83,22 +83,31 @@ class Lasso(Selector):
                 masks.append(fold != np.unique(fold)[:, None])
             return np.concatenate(masks)
 
-        def fit(masks: np.ndarray, grid: np.ndarray, keep: int, rise: float | None) -> Paths:
+        def paths(
+            masks: np.ndarray, grid: np.ndarray
+        ) -> tuple[Design, np.ndarray, np.ndarray, np.ndarray]:
             train = np.repeat(masks, len(targets), axis=0)
             penalties = train.mean(axis=1, keepdims=True) * grid
-            tiled = np.tile(targets, (len(masks), 1))
-            return lasso_paths(design, tiled, train, penalties, keep, rise)
+            return design, np.tile(targets, (len(masks), 1)), train, penalties
 
-        # The first repeat finds how far down the grid to go.
-        masks = np.vstack([np.ones(n, dtype=bool), training_masks(1)])
-        stops = min(n, len(design.columns)) > LARGE and len(masks) * len(targets) <= MOST_IN_MEMORY
-        first = fit(masks, grid, len(targets), self.rise if stops else None)
-        errors = first.errors.sum(axis=0)
+        all_rows, is_large = np.ones((1, n), dtype=bool), min(n, len(design.columns)) > LARGE
+        if is_large:
+            # The first repeat finds how far down the grid to go.
+            errors = held_out_errors(*paths(training_masks(1), grid), self.rise or np.inf)
+        else:
+            final = lasso_paths(
+                *paths(np.vstack([all_rows, training_masks(1)]), grid), len(targets)
+            )
+            errors = final.errors.sum(axis=0)
 
         report = Progress(self.name, self.repeats, "repeats", self.verbose)
         together = max(int(SMALL_WORK / (self.folds * n * problem.x.size)), 1)
         for done in range(1, self.repeats, together):
             report(done)
-            masks = training_masks(min(together, self.repeats - done))
-            errors += fit(masks, grid[: len(errors)], 0, None).errors.sum(axis=0)
-        return errors / (self.repeats * n), first
+            more = paths(training_masks(min(together, self.repeats - done)), grid[: len(errors)])
+            errors += (
+                held_out_errors(*more) if is_large else lasso_paths(*more, 0).errors.sum(axis=0)
+            )
+        if is_large:
+            final = lasso_paths(*paths(all_rows, grid[: errors.argmin() + 1]), len(targets))
+        return errors / (self.repeats * n), final

@@ -5,6 +5,7 @@ number on either side is spread over the lanes. LLVM maps them to whatever regis
 has. Offsets count elements from the start of a C-ordered array and are not checked.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -28,7 +29,7 @@ def padded(count: int, width: int = WIDTH) -> int:
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
     """Zeros that start on a cache line: a load that straddles two takes twice as long."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
     memory = np.zeros(size + CACHE_LINE, dtype=np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
@@ -147,6 +148,30 @@ def where(typing: Any, condition: Any, a: Any, b: Any) -> Any:
         return builder.select(args[0], *_operands(context, builder, signature.args[1:], args[1:]))
 
     return _lanes_among(a, b)(condition, a, b), emit
+
+
+@intrinsic
+def transpose(typing: Any, square: Any) -> Any:
+    """Transpose WIDTH × WIDTH elements in place, by interleaving their halves again and again."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        first = _address(context, builder, signature, [*args, ir.IntType(64)(0)], kind)
+        places = [builder.gep(first, [ir.IntType(64)(line)]) for line in range(WIDTH)]
+        lines, half = [builder.load(place, align=4) for place in places], WIDTH // 2
+        masks = [
+            ir.VectorType(ir.IntType(32), WIDTH)(
+                [at + i // 2 + i % 2 * WIDTH for i in range(WIDTH)]
+            )
+            for at in (0, half)
+        ]
+        for _ in range(half.bit_length()):
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [builder.shuffle_vector(*pair, mask) for pair in pairs for mask in masks]
+        for line, place in zip(lines, places, strict=True):
+            builder.store(line, place, align=4)
+
+    kind = Lanes(square.dtype, WIDTH)
+    return types.none(square), emit
 
 
 def _reduction(name: str) -> Any:

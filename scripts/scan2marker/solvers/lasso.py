@@ -16,7 +16,8 @@ from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import aligned_zeros, padded
 from scan2marker.solvers.lasso_basis import add_multiple, enter, inner, leave
 from scan2marker.solvers.lasso_design import Design, fetch
-from scan2marker.solvers.lasso_sweep import PANEL, TILE, next_column, sweep
+from scan2marker.solvers.lasso_sweep import next_column, sweep
+from scan2marker.solvers.products import PANEL, TILE
 
 TOGETHER = 12
 STEPS_PER_ROW = 200
@@ -46,21 +47,18 @@ def lasso_paths(
     train: np.ndarray,
     penalties: np.ndarray,
     keep: int,
-    rise: float | None = None,
 ) -> Paths:
     """A path for each row of `targets`, of the masks `train` and of the falling `penalties`.
 
-    Targets should have a length near 1. Coefficients are kept for the first `keep` paths. With
-    `rise`, all paths are in memory at once, and they end at the first penalty whose total error is
-    that share above the least so far.
+    Targets should have a length near 1. Coefficients are kept for the first `keep` paths.
     """
     count, n = targets.shape
     rows, places = padded(n), padded(min(n, len(design.columns)) + 1)
-    slots = TOGETHER if rise is None else padded(count, TILE)
+    slots = min(TOGETHER, padded(count, TILE))
     weights, residuals = aligned_zeros((2, count, rows), np.float64)
     weights[:, :n] = train
     residuals[:, :n] = targets - np.mean(targets, axis=1, where=train, keepdims=True)
-    errors = np.full(penalties.shape, np.nan)
+    errors = np.empty(penalties.shape)
     values = np.zeros((keep, penalties.shape[1], places))
     active = np.zeros(values.shape, dtype=np.int64)
     room = _Room(
@@ -79,10 +77,9 @@ def lasso_paths(
         np.zeros((slots, 5), dtype=np.int64),
     )
     penalties = np.ascontiguousarray(penalties)
-    ratio = np.inf if rise is None else 1.0 + rise
-    points = _follow(design, room, weights, residuals, penalties, ratio, errors, active, values)
+    _follow(design, room, weights, residuals, penalties, errors, active, values)
     values[np.abs(values) < NEGLIGIBLE] = 0
-    return Paths(errors[:, :points], active[:, :points], values[:, :points])
+    return Paths(errors, active, values)
 
 
 class _Room(NamedTuple):
@@ -114,17 +111,15 @@ def _follow(
     train: np.ndarray,
     targets: np.ndarray,
     penalties: np.ndarray,
-    ratio: float,
     errors: np.ndarray,
     active: np.ndarray,
     values: np.ndarray,
-) -> int:
-    """Fill in the results, and return the number of penalties that all paths have reached."""
+) -> None:
+    """Fill in the results."""
     n, slots = room.swept.shape
     counters = room.counters
     live = np.arange(slots)
-    count = started = reached = 0
-    least = np.inf
+    count = started = 0
     while count or started < len(train):
         # A finished path hands its slot to the next.
         while count < slots and started < len(train):
@@ -159,17 +154,6 @@ def _follow(
             elif _advance(design, room, slot, train, penalties, errors, active, values):
                 count -= 1
                 live[s], live[count] = live[count], slot
-        while reached < errors.shape[1]:
-            total = 0.0
-            for path in range(len(errors)):
-                total += errors[path, reached]
-            if np.isnan(total):
-                break
-            reached += 1
-            least = min(least, total)
-            if total > ratio * least:
-                return reached
-    return reached
 
 
 @compiled

@@ -6,7 +6,7 @@ import numpy as np
 
 from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import aligned_zeros, padded
-from scan2marker.solvers.lasso_sweep import PANEL
+from scan2marker.solvers.products import PANEL
 
 
 class Design(NamedTuple):

@@ -11,11 +11,8 @@ import numpy as np
 from scan2marker.solvers import lanes
 from scan2marker.solvers.compiled import compiled
 from scan2marker.solvers.lanes import fma, load, store, where
+from scan2marker.solvers.products import PANEL, TILE
 
-PANEL = 32
-"""Columns in a panel."""
-TILE = 4
-"""Paths that are summed at once, in registers."""
 PARALLEL = 1e-5
 """A correlation that gains on the penalty more slowly than this never reaches it. That is so for
 the active columns and their copies."""

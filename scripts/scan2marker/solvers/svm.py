@@ -18,6 +18,8 @@ from scan2marker.solvers.lanes import WIDTH, fma, load, store, where
 TOLERANCE = 1e-3
 FLAT = 1e-12
 """The curvature taken for two rows that are equal."""
+AT_BOUND = 1e-4
+"""A β within this share of a bound misses it by rounding, and fixes no bias."""
 MAX_STEPS = 10_000_000
 SOLVED = -1
 
@@ -109,35 +111,42 @@ def optimise(
 
 
 @compiled
-def solve_dual(
+def _solve_path(
     kernel: np.ndarray,
     target: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
-    beta: np.ndarray,
+    costs: np.ndarray,
     tolerance: float,
-) -> float:
-    """Improve the feasible `beta` in place, and return the bias."""
-    n = len(beta)
-    size = -(-n // WIDTH) * WIDTH
-    square, vectors = np.zeros((1, size, size)), np.zeros((4, size))
-    low, high, weights, residuals = vectors[0], vectors[1], vectors[2:3], vectors[3:]
-    for i in range(n):
-        for j in range(n):
-            square[0, i, j] = kernel[i, j]
-        low[i], high[i], weights[0, i], residuals[0, i] = lower[i], upper[i], beta[i], target[i]
-    optimise(square, low, high, weights, residuals, tolerance, MAX_STEPS)
-    for i in range(n):
-        beta[i] = weights[0, i]
-    return bias_of(residuals[0], lower, upper, beta)
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`kernel` has a first axis of length 1, and the bounds are those of a cost of 1."""
+    n = len(target)
+    betas, biases, decisions = (
+        np.zeros((len(costs), n)),
+        np.zeros(len(costs)),
+        np.zeros((len(costs), n)),
+    )
+    vectors = np.zeros((4, kernel.shape[1]), dtype=kernel.dtype)
+    low, high, beta, residual = vectors[0], vectors[1], vectors[2], vectors[3]
+    for step, cost in enumerate(costs):
+        for i in range(n):
+            # The last solution, scaled to the new bounds, is a good start.
+            at_low, at_high = beta[i] == low[i] < 0, beta[i] == high[i] > 0
+            low[i], high[i], residual[i] = cost * lower[i], cost * upper[i], target[i]
+            beta[i] = low[i] if at_low else high[i] if at_high else beta[i] * cost / costs[step - 1]
+        optimise(kernel, low, high, vectors[2:3], vectors[3:], tolerance, MAX_STEPS)
+        biases[step] = _bias(residual, low, high, beta)
+        for i in range(n):
+            betas[step, i], decisions[step, i] = beta[i], target[i] - residual[i] + biases[step]
+    return betas, biases, decisions
 
 
 @compiled
-def bias_of(residual: np.ndarray, lower: np.ndarray, upper: np.ndarray, beta: np.ndarray) -> float:
+def _bias(residual: np.ndarray, lower: np.ndarray, upper: np.ndarray, beta: np.ndarray) -> float:
     """The mean residual of rows between their bounds; without any, the middle of what is left."""
     total, free, least, most = 0.0, 0, -np.inf, np.inf
     for t in range(len(beta)):
-        rises, falls = beta[t] < upper[t], beta[t] > lower[t]
+        rises, falls = beta[t] < upper[t] * (1 - AT_BOUND), beta[t] > lower[t] * (1 - AT_BOUND)
         if rises and falls:
             total += residual[t]
             free += 1
@@ -152,38 +161,46 @@ def bias_of(residual: np.ndarray, lower: np.ndarray, upper: np.ndarray, beta: np
     return (least + most) / 2
 
 
-def fit_classifier(
-    kernel: np.ndarray, positive: np.ndarray, costs: np.ndarray, tolerance: float = TOLERANCE
-) -> tuple[np.ndarray, float]:
-    """β and the bias under the hinge loss, with a cost C for each row."""
-    beta = np.zeros(len(kernel))
-    bias = solve_dual(
-        np.ascontiguousarray(kernel, dtype=np.float64),
-        np.where(positive, 1.0, -1.0),
-        np.where(positive, 0.0, -costs),
-        np.where(positive, costs, 0.0),
-        beta,
-        tolerance,
-    )
-    return beta, bias
+def fit_classifiers(
+    kernel: np.ndarray,
+    positive: np.ndarray,
+    weights: np.ndarray,
+    costs: np.ndarray,
+    tolerance: float = TOLERANCE,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each of the rising `costs` under the hinge loss: β, the bias and each row's decision.
+
+    A row's C is the cost times its weight, so a row of weight 0 is held out. The solver works in
+    the kernel's precision. The kernel may be larger than the rows need, and is not copied if its
+    size is a multiple of WIDTH.
+    """
+    bounds = np.where(positive, 0.0, -weights), np.where(positive, weights, 0.0)
+    return _solve_path(_whole(kernel), np.where(positive, 1.0, -1.0), *bounds, costs, tolerance)
 
 
-def fit_regressor(
+def fit_regressors(
     kernel: np.ndarray,
     y: np.ndarray,
+    weights: np.ndarray,
     costs: np.ndarray,
     epsilon: float,
     tolerance: float = TOLERANCE,
-) -> tuple[np.ndarray, float]:
-    """β and the bias under the ε-insensitive loss, with a variable for each side of a row."""
-    n = len(y)
-    beta, zero = np.zeros(2 * n), np.zeros(n)
-    bias = solve_dual(
-        np.tile(np.ascontiguousarray(kernel, dtype=np.float64), (2, 2)),
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same under the ε-insensitive loss, with a variable for each side of a row."""
+    n, zero = len(y), np.zeros(len(y))
+    doubled = lanes.aligned_zeros((1, lanes.padded(2 * n), lanes.padded(2 * n)), kernel.dtype)
+    doubled[0, : 2 * n, : 2 * n].reshape(2, n, 2, n)[:] = kernel[:n, None, :n]
+    betas, biases, decisions = _solve_path(
+        doubled,
         np.concatenate([y - epsilon, y + epsilon]),
-        np.concatenate([zero, -costs]),
-        np.concatenate([costs, zero]),
-        beta,
+        np.concatenate([zero, -weights]),
+        np.concatenate([weights, zero]),
+        costs,
         tolerance,
     )
-    return beta[:n] + beta[n:], bias
+    return betas[:, :n] + betas[:, n:], biases, decisions[:, :n]
+
+
+def _whole(kernel: np.ndarray) -> np.ndarray:
+    missing = -len(kernel) % WIDTH
+    return (np.pad(kernel, (0, missing)) if missing else kernel)[None]

@@ -3,7 +3,11 @@ import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC, SVR
 
-from scan2marker.solvers.svm import fit_classifier, fit_regressor, solve_dual
+from scan2marker.solvers.svm import fit_classifiers, fit_regressors
+
+
+def fit_classifier(kernel, positive, costs, **options):
+    return [part[0] for part in fit_classifiers(kernel, positive, costs, np.ones(1), **options)[:2]]
 
 
 def draw(seed, metric):
@@ -29,19 +33,25 @@ def test_decision_values_equal_scikit_learns(seed, metric):
 @pytest.mark.parametrize("seed", range(8))
 def test_regression_equals_scikit_learns(seed, metric):
     kernel, y, costs = draw(seed, metric)
-    beta, bias = fit_regressor(kernel, y, costs, 0.1, tolerance=1e-7)
+    [beta], [bias], _ = fit_regressors(kernel, y, costs, np.ones(1), 0.1, tolerance=1e-7)
     peer = SVR(kernel="precomputed", tol=1e-7).fit(kernel, y, sample_weight=costs)
     np.testing.assert_allclose(kernel @ beta + bias, peer.predict(kernel), atol=1e-3)
 
 
-def test_a_warm_start_reaches_the_same_solution():
-    kernel, y, costs = draw(0, "rbf")
-    signs = np.where(y > 0, 1.0, -1.0)
-    beta, _ = fit_classifier(kernel, y > 0, costs / 10)
-    bounds = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
-    bias = solve_dual(kernel, signs, *bounds, beta, 1e-8)
-    cold, cold_bias = fit_classifier(kernel, y > 0, costs, tolerance=1e-8)
-    np.testing.assert_allclose(kernel @ beta + bias, kernel @ cold + cold_bias, atol=1e-6)
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_rising_costs_score_held_out_rows_as_separate_fits_would(precision):
+    kernel, y, weights = draw(0, "rbf")
+    used, costs = np.arange(len(y)) % 4 > 0, np.array([0.3, 1, 7])
+    rough, inner = kernel.astype(precision), kernel[used][:, used]
+    for peer, outcome, scores in (
+        (SVC, y > 0, fit_classifiers(rough, y > 0, weights * used, costs, 1e-5)[2]),
+        (SVR, y, fit_regressors(rough, y, weights * used, costs, 0.1, 1e-5)[2]),
+    ):
+        for cost, ours in zip(costs, scores, strict=True):
+            fitted = peer(kernel="precomputed", C=cost, tol=1e-7)
+            fitted.fit(inner, outcome[used], weights[used])
+            score = fitted.predict if peer is SVR else fitted.decision_function
+            np.testing.assert_allclose(ours, score(kernel[:, used]), atol=1e-3)
 
 
 @pytest.mark.parametrize("positive", [True, False])
