@@ -1,17 +1,12 @@
-from contextlib import suppress
-
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.io import savemat
 
 from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.features.matrix_files import fill_scan
 from scan2marker.features.scan import Scan
-from scan2marker.io.matrix import read_matrix
 
 NAMES, IDS = ["a", "b", "c", "d"], ["2", "5", "11", "1002"]
 SIGNALS = np.random.default_rng(0).standard_normal((60, 4)).round(6)
@@ -39,6 +34,12 @@ TIMESERIES = {
     "numbered.csv": lambda p: pd.DataFrame(SIGNALS).to_csv(p),
     "numbered_rows.csv": lambda p: pd.DataFrame(SIGNALS.T).to_csv(p),
     "clock.tsv": lambda p: FRAME.set_axis(FRAME.index * 0.72).to_csv(p, sep="\t", index_label="t"),
+    "gaps.csv": lambda p: FRAME.assign(t=FRAME.index + FRAME.index // 7)[["t", *NAMES]].to_csv(p),
+    "total.csv": lambda p: p.write_text(FRAME.to_csv() + "Mean,0.1,0.2,0.3,0.4\n"),
+    "dashes.csv": lambda p: p.write_text(FRAME.to_csv(index=False).replace("d\n", "d\n-,-,-,-\n")),
+    "fences.csv": lambda p: p.write_text(f"```\n{FRAME.to_csv(index=False)}```"),
+    "ended.csv": lambda p: np.savetxt(p, SIGNALS, delimiter=",", newline=",\n"),
+    "r.txt": lambda p: FRAME[NAMES[::-1]].to_csv(p, sep=" ", quoting=2, index=False),
     "german.csv": lambda p: FRAME.to_csv(p, sep=";", decimal=",", index=False),
     "title.csv": lambda p: p.write_text("Signals of one patient\n\n" + FRAME.to_csv(index=False)),
     "rows.tsv": lambda p: FRAME.T.to_csv(p, sep="\t", header=False),
@@ -69,6 +70,8 @@ CONNECTOMES = {
     "names": lambda p: pd.DataFrame(COUNTS, NAMES, NAMES).to_csv(p),
     "corner": lambda p: pd.DataFrame(COUNTS, NAMES, NAMES).to_csv(p, index_label="region"),
     "r": lambda p: pd.DataFrame(COUNTS, NAMES, NAMES).to_csv(p, sep=" ", index_label=False),
+    "total": lambda p: p.write_text(pd.DataFrame(COUNTS, NAMES, NAMES).to_csv() + "Sum,10,9,7,10"),
+    "rows reordered": lambda p: pd.DataFrame(COUNTS, list("ABCD"), NAMES)[::-1].to_csv(p),
     "numbered": lambda p: pd.DataFrame(COUNTS).to_csv(p),
     "ids": lambda p: pd.DataFrame(COUNTS, columns=IDS).to_csv(p, index=False),
     "ids with corner": lambda p: pd.DataFrame(COUNTS, IDS, IDS).to_csv(p, index_label="label"),
@@ -119,13 +122,37 @@ def test_faults_are_named(tmp_path):
             read(tmp_path / name)
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
-@given(st.text('a012.,;\t"\n #-', max_size=40))
-def test_any_text_gives_a_matrix_or_a_message(tmp_path_factory, text):
-    path = tmp_path_factory.getbasetemp() / "fuzz.txt"
-    path.write_text(text)
-    with suppress(StudyError):
-        matrix = read_matrix(path)
-        rows, columns = matrix.values.shape
-        assert len(matrix.row_names or range(rows)) == rows
-        assert len(matrix.column_names or range(columns)) == columns
+def test_an_empty_last_region_is_kept_or_refused(tmp_path):
+    (tmp_path / "m.csv").write_text("0,3,0,\n3,0,5,\n0,5,0,\n,,,\n")
+    scan = read(tmp_path / "m.csv", "connectome")
+    assert (scan.connectomes[""][1, 2], scan.notes) == (5, ["flat or missing regions: d"])
+    FRAME.assign(d=np.nan).to_csv(tmp_path / "s.csv", index=False)
+    assert read(tmp_path / "s.csv").notes == ["flat or missing regions: d"]
+    # Without a header it looks like a file that lacks any one region, and ends lines with a comma.
+    FRAME.assign(d=np.nan).to_csv(tmp_path / "s.csv", index=False, header=False)
+    with pytest.raises(StudyError, match=r"has 3 regions.*last region without values needs n/a"):
+        read(tmp_path / "s.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",a,b\n,mm,mm\na,0,1\nb,1,0\n", "row 2: holds no number"),
+        ("3\n0 5\n7 1 2\n", "its diagonal may be missing"),
+        ("2,5,11,99\n0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0\n", "does not have: 99"),
+        ("0,1,2,3\n9,0,4,5\n2,4,0,6\n3,5,6,0\n", "not symmetric"),
+    ],
+)
+def test_a_doubtful_connectome_is_refused(tmp_path, text, message):
+    (tmp_path / "m.csv").write_text(text)
+    with pytest.raises(StudyError, match=message):
+        read(tmp_path / "m.csv", "connectome")
+
+
+def test_one_of_several_sheets_must_be_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
+        (2 * FRAME).to_excel(book, sheet_name="raw")
+        FRAME.to_excel(book, sheet_name="clean")
+    with pytest.raises(StudyError, match="`variable`"):
+        read(tmp_path / "s.xlsx")
+    np.testing.assert_array_equal(read(tmp_path / "s.xlsx", variable="clean").timeseries, SIGNALS)

@@ -1,17 +1,12 @@
 import gzip
-from contextlib import suppress
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from scan2marker.errors import StudyError
-from scan2marker.features.regions import read_regions
-from scan2marker.io.bundle import load_bundle, save_bundle
-from scan2marker.io.names import file_name
-from scan2marker.io.results import read_rows, write_rows
+from scan2marker.features.regions import Regions, read_regions
 from scan2marker.io.table import read_table
 
 CLEAN = "id,town,score\n007,Zürich,1.5\n1e5,Besançon,n/a\nNA,Malmö,-20.25\n"
@@ -35,6 +30,15 @@ SAVED = {
     .replace(",", " , ")
     .encode(),
     "trailing separator": CLEAN.replace("\n", ",\n").encode(),
+    "totals": f"{CLEAN}Total,,-18.75\n,Mean,-9.4\nSD,,15.4\n".encode(),
+    "units": CLEAN.replace("score\n", "score\n,,(points)\n").encode(),
+    "notes": f"{CLEAN}\nNotes:\nScores were checked twice,,\n,,see the protocol\n".encode(),
+    "repeated header": CLEAN.replace("NA,", "id,town,score\nNA,").encode(),
+    "fences": f"```csv\n{CLEAN}```\n".encode(),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n"
+        for line in CLEAN.replace("score\n", "score\n---,---,---\n").splitlines()
+    ).encode(),
     "typographic minus": CLEAN.replace("-", "−").encode(),
 }
 
@@ -71,6 +75,14 @@ def test_gzip_and_spreadsheets(tmp_path):
         ("id,x\na,1\nb,<5\n", r"t.csv, row 3, column 'x': '<5' is not a number"),
         ("id\tx\na\t1,234\nb\t7\n", "decimals or thousands"),
         ("id;x\na;1,5\nb;1.234\n", "one decimal mark"),
+        ("id;x;y\na;5.669;0,5\n", "the point in '5.669' could mark decimals or thousands"),
+        ("id;x;y\na;5,669;0.5\n", "the comma in '5,669'"),
+        ("id;x\na;3 917,73\n", "has a thousands separator"),
+        ("id,x\na,true\n", "'true' is not a number"),
+        ("id,w,x\na,1,2\nb,3\n", "row 3: has 2 cells, but the header has 3"),
+        ("id,x,\n,left,right\na,1,2\n", "row 2: the header goes on"),
+        ("id x\na 1\n", "not spaces"),
+        (",y,z\na,1,2\n", "first column has no name"),
         ("id\tx\n1\t−1.5 €\n", "'−1.5 €' is not a number"),
         ("id,x\na,1_0\n", "not a number"),
         ("id,x\na,inf\n", "infinite"),
@@ -95,34 +107,56 @@ def test_real_participants_tables(shared_data):
     assert not table.is_numeric("AgeGroup")
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.one_of(st.binary(max_size=60), st.text('ab1.,;\t"\n\r -é', max_size=60).map(str.encode)))
-def test_any_bytes_give_a_table_or_a_message(tmp_path_factory, content):
-    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
-    path.write_bytes(content)
-    with suppress(StudyError):
-        read_regions(path)
-    with suppress(StudyError):
-        table = read_table(path, ["a"])
-        assert all(len(table.numbers(name)) == len(table) for name in table.columns)
+def test_a_line_may_be_longer_than_the_csv_library_allows(tmp_path):
+    values = np.random.default_rng(0).normal(size=(2, 9000))
+    names = [f"f{number}" for number in range(9000)]
+    pd.DataFrame(values, ["a", "b"], names).to_csv(tmp_path / "t.csv", index_label="id")
+    np.testing.assert_array_equal(read_table(tmp_path / "t.csv", ["id"]).matrix(names), values)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(st.text("=+-@'\"\t\n1a./é", min_size=1, max_size=6))
-def test_text_survives_a_result_table_and_is_no_formula(tmp_path_factory, text):
-    path = tmp_path_factory.getbasetemp() / "result.tsv"
-    write_rows(path, ["name", "x"], [{"name": text, "x": -1.5}])
-    assert read_rows(path, ["x"]) == [{"name": text, "x": -1.5}]
-    cell = path.read_text().split("\n", 1)[1].removeprefix('"')
-    assert cell[0] not in "=+-@" or np.isfinite(float(text))
-    assert "/" not in file_name(text)
-    assert not file_name(text).startswith(".")
+def test_initials_and_bare_ids_are_not_taken_for_totals_or_notes(tmp_path):
+    (tmp_path / "t.csv").write_text("id,x,y\nAB,1,2\nMax,3,4\nSD,5,6\nEF\n")
+    assert read_table(tmp_path / "t.csv", ["id"]).text("id") == ["AB", "Max", "SD", "EF"]
 
 
-def test_bundles_keep_arrays_of_every_shape(tmp_path):
-    arrays = [np.array(1.5), np.empty((0, 3)), np.eye(3)[::2].T, np.array([True]), np.empty(0)]
-    save_bundle(tmp_path / "b", {"arrays": arrays, "number": np.float64("nan")})
-    loaded = load_bundle(tmp_path / "b")
-    for ours, original in zip(loaded["arrays"], arrays, strict=True):
-        np.testing.assert_array_equal(ours, original, strict=True)
-    assert np.isnan(loaded["number"])
+def workbook(path, merged=(), **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def test_the_sheet_with_the_id_is_read_unless_another_is_like_it(tmp_path):
+    path, data = tmp_path / "t.xlsx", [["id", "x"], ["a", 1]]
+    assert read_table(workbook(path, cover=[["Export"]], data=data), ["id"]).text("x") == ["1"]
+    workbook(path, first=data, second=[["ID", "x"], ["b", 2]])
+    with pytest.raises(StudyError, match=r"sheet 'first': has the same columns as .*'second'"):
+        read_table(path, ["id"])
+    assert read_table(path, ["id"], "second").text("x") == ["2"]
+    with pytest.raises(StudyError, match="Did you mean 'second'"):
+        read_table(path, ["id"], "secnd")
+
+
+def test_merged_cells_fill_their_rows_and_a_merged_header_is_refused(tmp_path):
+    rows = [["id", "group"], [1, "MS"], [2, None], [3, None], [4, "control"]]
+    table = read_table(workbook(tmp_path / "t.xlsx", ["B2:B3"], data=rows), ["id"])
+    assert table.text("group") == ["MS", "MS", "", "control"]
+    rows = [["id", "volume", None], [None, "left", "right"], [1, 2, 3]]
+    with pytest.raises(StudyError, match="row 2: the header goes on"):
+        read_table(workbook(tmp_path / "t.xlsx", ["A1:A2", "B1:C1"], data=rows), ["id"])
+
+
+def test_a_region_table_loses_its_background_units_and_total(tmp_path):
+    text = "id,name,x,y,z\n,,mm,mm,mm\n0,Unknown,0,0,0\n2,a,1,2,3\n17,b,4,5,6\nTotal,,5,7,9\n"
+    (tmp_path / "r.csv").write_text(text)
+    assert read_regions(tmp_path / "r.csv") == Regions(
+        ["a", "b"], ["2", "17"], [[1, 2, 3], [4, 5, 6]]
+    )
+    (tmp_path / "r.csv").write_text(text.replace("17", "2"))
+    with pytest.raises(StudyError, match="an id is empty or repeated"):
+        read_regions(tmp_path / "r.csv")

@@ -98,6 +98,8 @@ def read_regions(path: Path) -> Regions:
 
 
 def _checked(path: Path, regions: Regions) -> Regions:
+    if not regions.names:
+        raise StudyError(f"{path}: lists no region. Give each a row.")
     seen = {""}
     for name in regions.names:
         if fold(name) in seen:

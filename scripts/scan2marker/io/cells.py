@@ -4,35 +4,25 @@ A row stays one string until its cells are asked for: a wide table has millions 
 nearly all of them go straight to numbers.
 """
 
-import csv
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from scan2marker.errors import StudyError
+from scan2marker.io.delimited import INNER, SAMPLE_LINES, join_cells, read_delimited
 from scan2marker.io.numbers import as_number, decimal_mark
 from scan2marker.io.plain_numbers import plain_numbers
 from scan2marker.io.spreadsheet import SPREADSHEETS, read_sheets
-from scan2marker.io.text import read_text
 
-# In order of precedence: a comma may be a decimal mark, and a space part of a name.
-SEPARATORS = "\t;,| "
-# The lines, and the characters of each, that show how a file is written.
-SAMPLE_LINES, SAMPLE_WIDTH = 30, 1000
+# This much of each of the first lines shows the decimal mark.
+SAMPLE_WIDTH = 1000
 # A column this near to either side is cut from the rows without splitting them all the way.
 NEAR_SIDE = 64
-# Stands for the separator inside a cell. No text file has it.
-_INNER = "\0"
-# Markdown's fences, and a rule under the header.
-_DECORATION = re.compile(r"```|[|:+ ]*(---|===)[-=|:+ \t]*$")
-# Not a spreadsheet's error, such as #N/A or #DIV/0!, in the first column.
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")
+# Fewer numbers than this are read in one go, and more a row at a time.
+AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +71,7 @@ class Cells:
 
     def extended(self, column: list[str]) -> "Cells":
         pairs = zip(self.rows, column, strict=True)
-        rows = [row + self.separator + _join([cell], self.separator) for row, cell in pairs]
+        rows = [row + self.separator + join_cells([cell], self.separator) for row, cell in pairs]
         return replace(self, rows=rows)
 
     def column(self, place: int) -> list[str]:
@@ -98,9 +88,17 @@ class Cells:
             values, faulty = self.numbers(in_order)
             order = np.searchsorted(in_order, places)
             return values[:, order], faulty[:, order]
-        values = np.empty((len(self), len(places)))
-        faulty = np.zeros(values.shape, dtype=bool)
-        for index, text in enumerate(self._picked(places) if places else ()):
+        shape = len(self), len(places)
+        values, faulty = np.empty(shape), np.zeros(shape, dtype=bool)
+        rows: Iterable[str] = self._picked(places) if places else ()
+        if 0 < values.size < AT_ONCE:
+            rows = list(rows)
+            joined = self.separator.join(rows)
+            if (
+                whole := plain_numbers(joined, values.size, self.separator, self.decimal)
+            ) is not None:
+                return whole.reshape(shape).copy(), faulty
+        for index, text in enumerate(rows):
             plain = plain_numbers(text, len(places), self.separator, self.decimal)
             if plain is not None:
                 values[index] = plain
@@ -120,6 +118,9 @@ class Cells:
 
     def _picked(self, places: Sequence[int]) -> Iterator[str]:
         """Each row with these cells alone. Their longest unbroken run is never split."""
+        if len(places) == self._width:
+            yield from self.rows
+            return
         runs = np.split(places, np.flatnonzero(np.diff(places) != 1) + 1)
         first, last = max(runs, key=len)[[0, -1]].tolist()
         before, after = [p for p in places if p < first], [p - last for p in places if p > last]
@@ -130,14 +131,11 @@ class Cells:
             yield mark.join([*(head[p] for p in before), tail[0], *(tail[p] for p in after)])
 
     def _trimmed(self, cells: Iterable[str]) -> list[str]:
-        return [cell.replace(_INNER, self.separator).strip() for cell in cells]
+        return [cell.replace(INNER, self.separator).strip() for cell in cells]
 
 
 def read_cells(path: Path, sheet: str | None = None, spaces: bool = False) -> list[Cells]:
-    """Each sheet that is not empty; a text file has one. Rows of empty cells are kept.
-
-    With `spaces`, white space may separate cells too, and # starts a comment line.
-    """
+    """Each sheet that is not empty; a text file has one. Rows of empty cells are kept."""
     if path.suffix.lower() in SPREADSHEETS:
         sheets = read_sheets(path, sheet)
         found = [
@@ -145,7 +143,7 @@ def read_cells(path: Path, sheet: str | None = None, spaces: bool = False) -> li
             for name, rows in sheets.items()
         ]
     else:
-        found = [_from_text(path, read_text(path), spaces)]
+        found = [_cells(str(path), *read_delimited(path, spaces))]
     found = [cells for cells in found if not all(map(cells.is_empty, range(len(cells))))]
     if not found:
         raise StudyError(f"{path}: the file is empty. Export or copy it again.")
@@ -153,69 +151,11 @@ def read_cells(path: Path, sheet: str | None = None, spaces: bool = False) -> li
 
 
 def from_rows(source: str, rows: Iterable[Sequence[str]]) -> Cells:
-    return _cells(source, list(enumerate((_join(row, "\t") for row in rows), start=1)), "\t")
+    return _cells(source, list(enumerate((join_cells(row, "\t") for row in rows), start=1)), "\t")
 
 
 def _cells(source: str, numbered: list[tuple[int, str]], separator: str) -> Cells:
     rows = [row for _, row in numbered]
     sample = separator.join(row[:SAMPLE_WIDTH] for row in rows[:SAMPLE_LINES])
-    decimal = decimal_mark(sample.replace(separator, "\t").replace(_INNER, separator), separator)
+    decimal = decimal_mark(sample.replace(separator, "\t").replace(INNER, separator), separator)
     return Cells(source, rows, [line for line, _ in numbered], separator, decimal)
-
-
-def _join(cells: Sequence[str], separator: str) -> str:
-    joined = separator.join(cells)
-    if joined.count(separator) < len(cells):
-        return joined
-    return separator.join(cell.replace(separator, _INNER) for cell in cells)
-
-
-def _from_text(path: Path, text: str, spaces: bool) -> Cells:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = [
-        (number, line)
-        for number, line in enumerate(text.split("\n"), start=1)
-        if line.lstrip(" ")
-        and not _DECORATION.match(line)
-        and not (spaces and _COMMENT.match(line))
-    ]
-    sample = [line for _, line in lines if not line.isspace()][:SAMPLE_LINES]
-    separator = _separator(sample, SEPARATORS if spaces else SEPARATORS[:-1])
-    try:
-        return _cells(str(path), list(_unquoted(iter(lines), separator)), separator)
-    except csv.Error as error:
-        raise StudyError(f"{path}: {error}. Look for a quote that is not closed.") from None
-
-
-def _separator(lines: list[str], candidates: str) -> str:
-    """The one that cuts the most lines into the same number of cells."""
-    lines = re.sub(r'"[^"\n]*"', "x", "\n".join(lines)).split("\n")
-    regular = {}
-    for mark in candidates:
-        counts = [len(line.split()) - 1 if mark == " " else line.count(mark) for line in lines]
-        widths = Counter(count for count in counts if count > 0)
-        # The right separator cuts most lines, whereas one in a title cuts that line alone.
-        regular[mark] = max(widths.values(), default=0) * (2 * widths.total() >= len(lines))
-        if regular[mark] == len(lines):
-            break
-    return max(regular, key=regular.__getitem__)
-
-
-def _unquoted(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[tuple[int, str]]:
-    for number, line in lines:
-        if separator == " " and (line[0] == " " or line[-1] == " " or "  " in line or "\t" in line):
-            line = " ".join(line.split())
-        if '"' in line:
-            # A quoted cell may go on in the following lines.
-            rest = chain([line], (more for _, more in lines))
-            reader = csv.reader(
-                (f"{r}\n" for r in rest), delimiter=separator, skipinitialspace=True
-            )
-            cells = next(reader)
-            if reader.line_num > 1 and any(
-                "\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells
-            ):
-                raise csv.Error(f"{reader.line_num} lines from line {number} are read as one row")
-            line = _join(cells, separator)
-        yield number, line

@@ -44,7 +44,7 @@ def row_ids(table: Table, pattern: str) -> list[str]:
 
 def loose_id(text: str) -> str:
     """An id without the prefix, case and zeros that often differ between two lists of people."""
-    bare = fold(text).removeprefix("sub").removesuffix(".0")
+    bare = re.sub(r"^sub|\.0(?!\d)", "", fold(text))
     return re.sub(r"(?<!\d)0+(?=\d)|[\W_]", "", bare)
 
 
