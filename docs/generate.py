@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from scan2marker.study.inputs import KINDS
+from scan2marker.study.kinds import KINDS
 from scan2marker.study.models import MODELS
 from scan2marker.study.published import PROTOCOLS
 from scan2marker.study.schema import Study

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from scan2marker.errors import StudyError
-from scan2marker.features.regions import read_regions
+from scan2marker.features.region_table import read_regions
 from scan2marker.io.bundle import load_bundle, save_bundle
 from scan2marker.io.matrix import read_matrix
 from scan2marker.io.model_file import SECTIONS, read_model, write_model

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from scan2marker.errors import StudyError
-from scan2marker.features.regions import Regions, read_regions
+from scan2marker.features.region_table import read_regions
+from scan2marker.features.regions import Regions
 from scan2marker.io.table import read_table
 
 CLEAN = "id,town,score\n007,Zürich,1.5\n1e5,Besançon,n/a\nNA,Malmö,-20.25\n"
@@ -160,3 +161,24 @@ def test_a_region_table_loses_its_background_units_and_total(tmp_path):
     (tmp_path / "r.csv").write_text(text.replace("17", "2"))
     with pytest.raises(StudyError, match="an id is empty or repeated"):
         read_regions(tmp_path / "r.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "ids"),
+    [
+        (
+            "#No. Name:  R G B A\n\n0  Unknown 0 0 0 0\n2  WM  9 9 9 0\n3  GM 2 6 7 0\n",
+            "WM,GM",
+            "2,3",
+        ),
+        ("1 Precentral_L 2001\n4 Frontal 2101\n", "Precentral_L,Frontal", "1,4"),
+        ("1\tVis_1\t120\t18\t131\t0\n2\tVis_2\t120\t18\t132\t0\n", "Vis_1,Vis_2", "1,2"),
+        ("index name\n5 Area 44\n7 Area 45\n", "Area 44,Area 45", "5,7"),
+        ("Background\nFrontal Pole\nInsula\n", "Frontal Pole,Insula", ""),
+        ("1001\n1002\n", "1001,1002", ""),
+    ],
+)
+def test_label_tables_as_atlases_ship_them(tmp_path, text, names, ids):
+    (tmp_path / "r.txt").write_text(text)
+    regions = read_regions(tmp_path / "r.txt")
+    assert (",".join(regions.names), ",".join(regions.ids or [])) == (names, ids)

@@ -277,3 +277,8 @@ def test_too_many_participants_are_refused(folder):
         "\n".join(["participant_id", *map(str, range(20_001))])
     )
     assert "over the limit of 20,000 rows" in problems(write_study(folder))[0]
+
+
+def test_features_may_be_numbered_like_the_participants(folder, people):
+    table = people[["participant_id"]].assign(**dict.fromkeys(["001", "002", "003"], people.score))
+    assert make_plan(feature_study(folder, table))["inputs"]["all"]["tables"] == {"": 3}

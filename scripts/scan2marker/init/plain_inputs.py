@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scan2marker.errors import StudyError
 from scan2marker.features.matrix_files import FEWEST_VOLUMES
-from scan2marker.features.regions import read_regions
+from scan2marker.features.region_table import read_regions
 from scan2marker.init.bids_inputs import KINDS
 from scan2marker.init.draft import ATLAS, CHOOSE, InputDraft, Shown, line, quoted
 from scan2marker.init.file_roles import COMPANIONS, comes_with, role_of

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,11 @@ def _cell(value: Any) -> str:
         return str(bool(value)).lower()
     if not isinstance(value, str):
         return "n/a" if value is None else str(value)
+    return _text_cell(value)
+
+
+@lru_cache(maxsize=2**14)
+def _text_cell(value: str) -> str:
     text = f"'{value}" if _FORMULA.match(value) else value
     if _NEEDS_QUOTES.search(text):
         return '"' + text.replace('"', '""') + '"'

@@ -1,5 +1,6 @@
 """The sheets of a workbook as rows of text."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from scan2marker.errors import StudyError, nearest
@@ -21,11 +22,7 @@ def read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for name in [wanted] if wanted else shown:
             sheet = book.get_sheet_by_name(name)
-            # A spreadsheet stores the id 17 as 17.0.
-            sheets[name] = rows = [
-                [repr(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in r]
-                for r in sheet.to_python(skip_empty_area=False)
-            ]
+            sheets[name] = rows = list(map(_as_text, sheet.to_python(skip_empty_area=False)))
             # Cells that are merged downwards show one value for all their rows.
             for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
                 for row in rows[top + 1 : bottom + 1] if left == right else []:
@@ -33,3 +30,11 @@ def read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
     except CalamineError as error:
         raise StudyError(f"{path}: cannot be read ({error}). Save it again as xlsx.") from None
     return sheets
+
+
+def _as_text(row: Iterable[object]) -> list[str]:
+    # A spreadsheet stores the id 17 as 17.0.
+    return [
+        repr(cell).removesuffix(".0") if type(cell) is float else str(cell).replace("\xa0", " ")
+        for cell in row
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, Discriminator, PositiveFloat, Tag, model_validator
 
 from scan2marker.errors import StudyError, nearest
-from scan2marker.features.regions import NAME_COLUMNS, read_regions
+from scan2marker.features.region_table import NAME_COLUMNS, read_regions
 from scan2marker.io.names import fold
 from scan2marker.io.table import read_table
 from scan2marker.study.atlases import ATLAS_NAMES, needs_download

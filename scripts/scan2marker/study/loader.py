@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from scan2marker.errors import Problems, StudyError, nearest
 from scan2marker.io.text import read_text
-from scan2marker.study.inputs import KINDS
+from scan2marker.study.kinds import KINDS
 from scan2marker.study.schema import Study
 
 MAX_MEGABYTES, MAX_VALUES = 1, 200_000

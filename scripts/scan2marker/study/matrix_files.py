@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scan2marker.errors import Problems
-from scan2marker.features.regions import read_regions, regions_of_file
+from scan2marker.features.region_table import read_regions
+from scan2marker.features.regions import regions_of_file
 from scan2marker.io.matrix import BINARY, Matrix
 from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Context, Located

@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field
 
 from scan2marker.study.analysis import Analysis
 from scan2marker.study.conditions import Values, listed
-from scan2marker.study.inputs import KINDS
 from scan2marker.study.inputs.base import Input
+from scan2marker.study.kinds import KINDS
 from scan2marker.study.settings import Name, Settings
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from scan2marker.errors import Problems, ScanRejected, StudyError, some
-from scan2marker.features.regions import read_regions
+from scan2marker.features.region_table import read_regions
 from scan2marker.study.atlas_source import AtlasSetting, atlas_setup, locate_atlas
 from scan2marker.study.dwi_runs import Run, beside, choose_runs
 from scan2marker.study.files import stamp

@@ -14,6 +14,9 @@ from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Context, Input, Located
 from scan2marker.study.participants import PLACEHOLDER, id_pattern, loose_id, row_ids
 
+# Row numbers are looked for in the first columns of a table too long to count up by chance.
+FIRST_COLUMNS, FEWEST_ROWS = 3, 10
+
 
 class TableInput(Input):
     """A table with a row for each scan and a column for each feature. It may be the participants
@@ -64,9 +67,7 @@ def _sort_columns(
     if not rows:
         return [], {}
     table = whole.take(rows.values())
-    # Row numbers would give away the outcome of a table that is sorted by it.
-    counts = [str(number) for number in range(len(whole) + 1)]
-    counters = [name for name in names[:3] if whole.text(name) in (counts[:-1], counts[1:])]
+    counters = [name for name in names[:FIRST_COLUMNS] if _counts_rows(whole.text(name))]
     # Text at the top spares reading a column as numbers; text further down shows in doing so.
     words = _text_columns(table, table.take([0]), names)
     numeric = _without(names, words + counters)
@@ -76,6 +77,12 @@ def _sort_columns(
         words += _text_columns(table, table, numeric)
         table.matrix(numeric := _without(numeric, words))
     return numeric, {"text columns": words, "row numbers": counters}
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    """Row numbers would give away the outcome of a table that is sorted by it."""
+    counts = [str(number) for number in range(len(cells) + 1)]
+    return len(cells) >= FEWEST_ROWS and cells in (counts[:-1], counts[1:])
 
 
 def _text_columns(table: Table, sample: Table, names: list[str]) -> list[str]:
@@ -107,10 +114,13 @@ def _matching(table: Table, patterns: list[str]) -> list[str]:
 
 def _join(table: Table, pattern: str, wanted: list[str]) -> dict[str, int]:
     """The row of each participant who has one."""
+    has_ids = all(map(table.find, PLACEHOLDER.findall(pattern)))
     if len(wanted) > 2 and all(map(table.find, wanted[:3])):
-        raise StudyError(
-            f"{table.path}: has a column for each participant. Transpose it to a row for each."
-        )
+        listed = row_ids(table, pattern) if has_ids else []
+        if fold(wanted[0]) not in map(fold, listed):
+            raise StudyError(
+                f"{table.path}: has a column for each participant. Transpose it to a row for each."
+            )
     ids = row_ids(table, pattern)
     row_of: dict[str, int] = {}
     for row, scan_id in enumerate(ids):
