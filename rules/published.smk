@@ -1,47 +1,7 @@
-# Cohort tables, and the papers' own protocols: on the real outcomes, and on shuffled ones.
+# The papers' own protocols: on the real outcomes, and on shuffled ones.
 
 
 include: "published_jobs.smk"
-
-
-rule tabulate_participants:
-    """Describe everybody in the study."""
-    output:
-        table="qc/cohort.tsv",
-        latex="qc/cohort.tex",
-    log:
-        "logs/tabulate_participants.log",
-    conda:
-        "../envs/features.yaml"
-    threads: 1
-    resources:
-        mem_mb=megabytes(100),
-        runtime=minutes(5),
-    params:
-        call=call("tabulate_cohort", fixed(PLAN["cohort"])),
-    shell:
-        "{params.call} --out {output.table:q} 2> {log:q}"
-
-
-rule tabulate_cohort:
-    """Describe the rows of an analysis, by cohort and outcome."""
-    input:
-        DESIGN,
-    output:
-        table="analyses/{analysis}/tables/cohort.tsv",
-        latex="analyses/{analysis}/tables/cohort.tex",
-    log:
-        "logs/tabulate_cohort/{analysis}.log",
-    conda:
-        "../envs/features.yaml"
-    threads: 1
-    resources:
-        mem_mb=megabytes(100),
-        runtime=minutes(5),
-    params:
-        call=call("tabulate_cohort", cohort_settings),
-    shell:
-        "{params.call} --design {input:q} --out {output.table:q} 2> {log:q}"
 
 
 rule replicate_protocol:

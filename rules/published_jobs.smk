@@ -1,14 +1,7 @@
-# The files and settings of the jobs for cohort tables and the papers' protocols.
+# The files and settings of the jobs for the papers' protocols.
 
 PUBLISHED = {name: a["published"] for name, a in ANALYSES.items() if a["published"]}
 PROTOCOL = "work/published/{analysis}/{features}"
-
-
-def cohort_settings(wildcards):
-    analysis = ANALYSES[wildcards.analysis]
-    outcome, event = (analysis["roster"][key] for key in ("outcome", "event"))
-    about = {"outcome": outcome, "event": event and event["words"]}
-    return about | {"columns": analysis["demographics"]}
 
 
 def protocol_plan(name, features):
@@ -96,7 +89,7 @@ def published_tables(*names):
 
 def published_figures(*names):
     """With the templates, which have a rule of their own."""
-    exhibits = ((n, e["file"]) for n in names for e in about_published(n)["exhibits"])
+    exhibits = ((n, e["file"]) for n in names for e in about_analysis(n)["exhibits"])
     return [
         f"analyses/{name}/{file.removesuffix('png')}{suffix}"
         for name, file in exhibits
@@ -128,20 +121,3 @@ def template_figure_settings(wildcards):
 def fixed(value):
     """As a function of the wildcards."""
     return lambda wildcards: value
-
-
-def about_published(name):
-    """The tables, figures and methods that the report shows beside the nested results."""
-    cohort = {"file": "tables/cohort.tsv", "section": "Who took part"}
-    cohort["caption"] = "The rows of this analysis, after exclusions."
-    if name not in PUBLISHED:
-        return {"exhibits": [cohort], "published": None}
-    published = PUBLISHED[name]
-    return {
-        "exhibits": [
-            cohort,
-            *(e | {"section": published["section"]} for e in published["exhibits"]),
-        ],
-        "methods": published["methods"],
-        "published": {"name": published["name"], "metric": published["metrics"][0]},
-    }

@@ -1,4 +1,4 @@
-# Figures and the report. They read saved tables only, so redrawing refits nothing.
+# Figures, cohort tables and the report. They read saved results only, so redrawing refits nothing.
 
 
 include: "report_jobs.smk"
@@ -34,6 +34,46 @@ for analysis_name in ANALYSES:
             call=call("draw_figures", figure_settings(analysis_name)),
         shell:
             "{params.call} --performance {input.performance:q} 2> {log:q}"
+
+
+rule tabulate_participants:
+    """Describe everybody in the study."""
+    output:
+        table="qc/cohort.tsv",
+        latex="qc/cohort.tex",
+    log:
+        "logs/tabulate_participants.log",
+    conda:
+        "../envs/features.yaml"
+    threads: 1
+    resources:
+        mem_mb=megabytes(100),
+        runtime=minutes(5),
+    params:
+        call=call("tabulate_cohort", lambda _: PLAN["cohort"]),
+    shell:
+        "{params.call} --out {output.table:q} 2> {log:q}"
+
+
+rule tabulate_cohort:
+    """Describe the rows of an analysis, by cohort and outcome."""
+    input:
+        DESIGN,
+    output:
+        table="analyses/{analysis}/tables/cohort.tsv",
+        latex="analyses/{analysis}/tables/cohort.tex",
+    log:
+        "logs/tabulate_cohort/{analysis}.log",
+    conda:
+        "../envs/features.yaml"
+    threads: 1
+    resources:
+        mem_mb=megabytes(100),
+        runtime=minutes(5),
+    params:
+        call=call("tabulate_cohort", cohort_settings),
+    shell:
+        "{params.call} --design {input:q} --out {output.table:q} 2> {log:q}"
 
 
 rule list_exclusions:

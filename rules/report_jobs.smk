@@ -1,4 +1,4 @@
-# The files and settings of the figures, the report and the provenance record.
+# The files and settings of the figures, the cohort tables, the report and the provenance record.
 
 from scan2marker.workflow.code import library_digest
 
@@ -19,17 +19,26 @@ def about_analysis(name):
         "calibration": has_two,
         "decision": has_two,
     }
+    paper = analysis["published"]
     return {key: roster[key] for key in ("outcome", "classes", "site", "external")} | {
         "event": roster["event"] and roster["event"]["words"],
         "figures": [figure for figure, applies in drawn.items() if applies],
-        **about_published(name),
+        "exhibits": paper["exhibits"] if paper else [],
+        "published": paper and {key: paper[key] for key in ("metrics", "methods", "section")},
     }
+
+
+def cohort_settings(wildcards):
+    analysis = ANALYSES[wildcards.analysis]
+    outcome, event = (analysis["roster"][key] for key in ("outcome", "event"))
+    about = {"outcome": outcome, "event": event and event["words"]}
+    return about | {"columns": analysis["demographics"]}
 
 
 def figure_settings(name):
     about = about_analysis(name) | {"regional": regional_files(name)}
     style = {"style": STUDY["figures"], "formats": FORMATS}
-    return lambda wildcards: style | {"about": about, "figures": about["figures"]}
+    return lambda wildcards: style | {"about": about}
 
 
 def figure_files(*names):
@@ -42,8 +51,8 @@ def figure_files(*names):
 
 
 def exhibit_files():
-    """The further figures and tables that the report shows."""
-    listed = {name: about_analysis(name).get("exhibits", []) for name in ANALYSES}
+    """The papers' figures and tables that the report shows."""
+    listed = {name: about_analysis(name)["exhibits"] for name in ANALYSES}
     return [f"analyses/{name}/{each['file']}" for name in listed for each in listed[name]]
 
 

@@ -11,7 +11,7 @@ from scan2marker.job import JobSettings, run
 def main(settings: JobSettings, performance: Path) -> None:
     analysis = SavedAnalysis(performance.parent, settings["about"])
     with styled(settings["style"]):
-        for name in settings["figures"]:
+        for name in analysis.about["figures"]:
             path = performance.parent / "figures" / name
             save_figure(FIGURES[name](analysis), path, settings["formats"])
 

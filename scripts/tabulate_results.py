@@ -7,6 +7,7 @@ from scan2marker.evaluation.shards import load_scored
 from scan2marker.evaluation.tables import COLUMNS, Pipeline, result_tables
 from scan2marker.io.latex import write_latex
 from scan2marker.io.results import write_rows
+from scan2marker.io.saved_analysis import CHANCE
 from scan2marker.job import JobSettings, run
 from scan2marker.published.draws import load_draws, performance_rows, predictions
 
@@ -23,7 +24,9 @@ def main(settings: JobSettings, design: Path, performance: Path) -> None:
         tables["performance"] += [key | row for row in performance_rows(rows, draws)]
         tables["predictions"] += [key | row for row in predictions(rows, draws)]
     latex = performance.parent / "tables" / "performance.tex"
-    write_latex(latex, COLUMNS["performance"], tables["performance"], "With 95% intervals.")
+    shown = [r for r in tables["performance"] if r["metric"] in CHANCE and "/" not in r["cohort"]]
+    columns = [column for column in COLUMNS["performance"] if column != "role"]
+    write_latex(latex, columns, shown, "The main estimates, with 95% intervals.")
     for name, columns in COLUMNS.items():
         write_rows(performance.parent / f"{name}.tsv", columns, tables[name])
 

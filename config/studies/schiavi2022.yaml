@@ -6,8 +6,8 @@
 name: schiavi2022
 description: >
   The analysis of Schiavi et al. (2022) on the multiple sclerosis connectomes of Casas-Roma et al.
-  (2022), where mstype 0 is MS and -1 is a control. Six patients are near-copies of six controls,
-  and all twelve are left out. The paper's own data are not public, so its figures differ.
+  (2022). Six patients are near-copies of six controls, and all twelve are left out.
+  The paper's own data are not public, so its figures differ.
 downloads: schiavi2022/downloads.tsv
 participants: "{downloads}/demographics.csv"
 id: id
@@ -17,7 +17,7 @@ inputs:
 
 analyses:
   ms:
-    outcome: {column: mstype, positive: 0}
+    outcome: {column: mstype, positive: 0, names: {0: MS, -1: control}}
     features: [sc.edges, sc.strength, sc.local_efficiency]
     selectors: [none, prevalence, {robust: {rounds: 50}}]
     models: [nn, knn, svm_linear, svm_rbf, random_forest]

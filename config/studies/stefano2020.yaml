@@ -21,7 +21,7 @@ inputs:
 
 analyses:
   metastasis:
-    outcome: {column: outcome, positive: 1}
+    outcome: {column: outcome, positive: 1, names: {1: lung metastasis, 0: no metastasis}}
     features: [pet.radiomics]
     selectors: [none, point_biserial]
     models: [{lda: {shrinkage: 0}}]

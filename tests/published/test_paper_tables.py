@@ -24,9 +24,20 @@ def test_a_latex_table_has_a_row_for_each_row(tmp_path):
     rows = [{"name_a": "\\input{x} & 5%", "p": 1.234e-7}, {"name_a": "a--b", "p": np.nan}]
     write_latex(tmp_path / "t.tex", ["name_a", "p"], rows, "R²")
     lines = (tmp_path / "t.tex").read_text().splitlines()
-    assert lines[1] == r"\begin{longtable}{lr}"
-    assert lines[7] == r"\textbackslash{}input\{x\} \& 5\% & $1.23\times10^{-7}$ \\"
-    assert lines[8] == r"a-{}-b & -- \\"
+    assert lines[2] == r"\begin{longtable}{lr}"
+    assert lines[12] == r"\textbackslash{}input\{x\} \& 5\% & $1.23\times10^{-7}$ \\"
+    assert lines[13] == r"a-{}-b & -- \\"
+
+
+def test_a_wide_latex_table_is_made_narrower(tmp_path):
+    rows = [
+        {"features": "rest"} | {f"set_number_{k}": 0.125 * n for k in range(12)} for n in (1, 2)
+    ]
+    write_latex(tmp_path / "t.tex", list(rows[0]), rows, "Wide.")
+    text = (tmp_path / "t.tex").read_text()
+    assert "Wide. Features: rest." in text
+    assert r"\shortstack[l]{set\\number\\11}" in text
+    assert r"{\small" in text
 
 
 def test_the_cohort_table_describes_each_group():

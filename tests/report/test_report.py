@@ -128,9 +128,9 @@ def test_odd_names_stay_text(page, folder, results):
     assert not list(folder.parent.rglob("run"))
 
 
-def test_snakemake_writes_its_own_report(scan2marker, folder, results):
-    scan2marker("study.yaml", "--report", "jobs.html", cwd=folder)
-    assert "selection_brain.png" in (results / "jobs.html").read_text()
+def test_snakemake_writes_its_own_report(scan2marker, folder, tmp_path):
+    scan2marker("study.yaml", "--report", tmp_path / "jobs.html", cwd=folder)
+    assert "selection_brain.png" in (tmp_path / "jobs.html").read_text()
 
 
 def test_a_new_style_redraws_and_refits_nothing(scan2marker, folder, results):

@@ -129,7 +129,7 @@ def _published(analysis: SavedAnalysis) -> list[str]:
     """The paper's own protocol, at its best pipeline, beside what it gives on shuffled outcomes."""
     if not analysis.about["published"]:
         return []
-    metric = analysis.about["published"]["metric"]
+    metric = analysis.about["published"]["metrics"][0]
     rows = analysis.rows("performance", protocol="published", cohort="training", metric=metric)
     lines = []
     for top in sorted(rows, key=lambda row: -row["value"])[:1]:

@@ -65,8 +65,9 @@ def methods_text(settings: dict[str, Any]) -> list[str]:
         )
         sentences = analysis_sentences(about, settings["analyses"][name]["classes"])
         paragraphs.append(" ".join(filter(None, [opening, *sentences.values()])))
-        paragraphs.append(settings["analyses"][name].get("methods") or "")
-    return [cite_in_full(paragraph) for paragraph in paragraphs if paragraph]
+        if published := settings["analyses"][name]["published"]:
+            paragraphs.append(published["methods"])
+    return [cite_in_full(paragraph) for paragraph in paragraphs]
 
 
 def feature_sets(about: dict[str, Any]) -> list[str]:

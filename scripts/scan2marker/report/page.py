@@ -1,7 +1,6 @@
 """Putting the report together from a study's saved tables and figures."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -98,17 +97,6 @@ class Report:
         return lines
 
     def _analysis(self, name: str, analysis: SavedAnalysis) -> dict[str, Any]:
-        sections = defaultdict(list)
-        for exhibit in analysis.about["exhibits"]:
-            source, caption = f"analyses/{name}/{exhibit['file']}", exhibit["caption"]
-            sections[exhibit["section"]].append(
-                pictures.embedded(self.folder / source, caption)
-                if source.endswith(".png")
-                else {
-                    "caption": caption,
-                    "grid": grids.from_file(self.folder, source, EXHIBIT_ROWS),
-                }
-            )
         return {
             "name": name,
             "question": answer.question(analysis),
@@ -129,8 +117,18 @@ class Report:
                 )
                 for figure in analysis.about["figures"]
             },
-            "sections": sections,
+            "cohort": grids.from_file(self.folder, f"analyses/{name}/tables/cohort.tsv"),
+            "published": analysis.about["published"],
+            "exhibits": [
+                self._exhibit(f"analyses/{name}/{exhibit['file']}", exhibit["caption"])
+                for exhibit in analysis.about["exhibits"]
+            ],
         }
+
+    def _exhibit(self, source: str, caption: str) -> pictures.Picture | dict[str, Any]:
+        if source.endswith(".png"):
+            return pictures.embedded(self.folder / source, caption)
+        return {"caption": caption, "grid": grids.from_file(self.folder, source, EXHIBIT_ROWS)}
 
     def _input(self, name: str) -> dict[str, Any]:
         source, ids = self.settings["inputs"][name], [s["participant_id"] for s in self.scans[name]]
