@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from pydantic import ValidationError
 from sklearn.linear_model import LogisticRegression
@@ -10,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import scan2marker.models
 from models.problems import planted
 from scan2marker.errors import StudyError
-from scan2marker.models import PlsRegressor, RandomForestClassifier
+from scan2marker.models import PlsRegressor, RandomForestClassifier, SvmLinearClassifier
 from scan2marker.models.registry import apply_model, fit_model
 from scan2marker.selection import CarsSelector
 from scan2marker.study.models import MODELS
@@ -84,3 +87,24 @@ def test_a_custom_regressor_is_for_numbers_only():
     assert r2_score(truth, apply_model(fit_model("custom", settings, problem), fresh)) > 0.6
     with pytest.raises(StudyError, match="is not a scikit-learn classifier"):
         fit_model("custom", settings, planted(20, 3, 2)[0])
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_pickled_linear_model_has_coefficients_in_the_units_of_x(classes):
+    problem, _, _ = planted(60, 5, classes)
+    x = pd.DataFrame(50 + problem.x * [1, 10, 100, 0.1, 0]).add_prefix("edge")
+    model = (SvmLinearClassifier if classes else PlsRegressor)().fit(x, problem.y)
+    model = pickle.loads(pickle.dumps(model))
+    scores = model.decision_function(x) if classes else model.predict(x)
+    by_hand = x.to_numpy() @ model.coef_.T + model.intercept_
+    np.testing.assert_allclose(by_hand.squeeze(), scores, atol=1e-9)
+    assert not hasattr(RandomForestClassifier().fit(x, x.edge0 > 50), "coef_")
+
+
+@pytest.mark.parametrize("estimator", [SvmLinearClassifier, CarsSelector])
+def test_missing_labels_and_groups_are_named(estimator):
+    x, labels = np.eye(6), pd.Series(["a", "b", None, "a", "b", "a"])
+    with pytest.raises(ValueError, match="whose y is missing"):
+        estimator().fit(x, labels)
+    with pytest.raises(ValueError, match="whose groups is missing"):
+        estimator().fit(x, labels.fillna("b"), groups=labels)

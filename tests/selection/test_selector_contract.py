@@ -170,6 +170,12 @@ def test_settings_out_of_bounds_are_refused_by_name():
         selection.LassoSelector().fit(problem.x, problem.y, groups=[1, 2])
 
 
+def test_a_score_of_many_integers_is_a_regression():
+    x = np.random.default_rng(0).normal(size=(80, 4))
+    score = np.round(12 - 4 * x[:, 0]).astype(int)
+    assert selection.CorrelationSelector().fit(x, score).selection_.details["r"][0] < -0.9
+
+
 def test_numpy_numbers_from_a_grid_search_are_settings():
     problem, _ = planted_edges(2.0, 0, regions=10)
     selector = selection.IFSSelector(top=np.int64(3), fisher=np.float32(0.5))

@@ -19,6 +19,7 @@ from scan2marker.evaluation.preparation import (
 )
 from scan2marker.evaluation.splits import Split, seed_of
 from scan2marker.learning.problem import Problem, State
+from scan2marker.learning.scaling import standardise
 from scan2marker.models.registry import apply_model, fit_model
 
 
@@ -66,12 +67,7 @@ def fit_inputs(
         preparation, x = for_columns(preparation, columns), x[:, columns]
     state: State = {"preparation": preparation, "covariate_medians": medians(people.covariates)}
     x = _with_covariates(state, x, people.covariates)
-    state["centre"] = x.mean(axis=0)
-    x -= state["centre"]
-    spread = np.sqrt(np.einsum("ij,ij->j", x, x) / max(len(x) - 1, 1))
-    varies = spread > 1e-12 * np.abs(state["centre"])
-    state["gain"] = varies / np.where(varies, spread, 1)
-    x *= state["gain"]
+    state["centre"], state["gain"] = standardise(x)
     y, groups, seed = design.y[rows], design.groups[rows], seed_of(design, f"{split.name}/model")
     return state, Problem(np.ascontiguousarray(x), y, len(design.classes), groups, seed)
 

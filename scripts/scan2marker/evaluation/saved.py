@@ -117,7 +117,8 @@ def as_trained(model: dict[str, Any], place: int, source: FeatureSet) -> Part:
     index_of = {fold(name): index for index, name in enumerate(source.columns)}
     if trained["kind"] == "edges":
         index_of = {"--".join(k.split("--")[::-1]): v for k, v in index_of.items()} | index_of
-    order = np.array([index_of.get(fold(name), -1) for name in names])
+    exact = {name: index for index, name in enumerate(source.columns)}
+    order = np.array([exact.get(name, index_of.get(fold(name), -1)) for name in names])
     if absent := [names[c] for c in np.intersect1d(np.flatnonzero(order < 0), used)]:
         raise StudyError(f"{source.name} lacks features of the model: {some(absent)}. Add them.")
     values = source.values[:, order]

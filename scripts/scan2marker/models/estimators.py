@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from scan2marker.learning.arguments import group_codes, refuse_gaps, seed_from
 from scan2marker.learning.problem import Problem
+from scan2marker.learning.scaling import standardise
 from scan2marker.models.registry import apply_model, fit_model
 from scan2marker.study.models import MODELS
 
@@ -22,25 +22,40 @@ class Model(BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows that share a value of `groups` stay together while hyperparameters are tuned."""
         parameters = self.get_params(deep=False)
-        seed = int(check_random_state(parameters.pop("random_state", 0)).randint(2**31 - 1))
+        seed = seed_from(parameters.pop("random_state", 0))
         settings = MODELS[self.name].model_validate(parameters).model_dump()
+        refuse_gaps(y, "y")
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_min_samples=2)
         y, classes = self._encode(y)
-        groups = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        check_consistent_length(X, groups)
-        self.scaler_ = StandardScaler().set_output(transform="default")
-        problem = Problem(self.scaler_.fit_transform(X), y, classes, groups, seed)
+        scaled = X.copy()
+        self.centre_, self.gain_ = standardise(scaled)
+        problem = Problem(scaled, y, classes, group_codes(X, groups), seed)
         self.state_ = fit_model(self.name, settings, problem)
         self.chosen_ = self.state_["chosen"]
         return self
 
     def _encode(self, y: np.ndarray) -> tuple[np.ndarray, int]:
+        if y.dtype.kind in "US" or (y.dtype == object and isinstance(y[0], str)):
+            raise ValueError("y holds text, and a regressor needs numbers. Use a classifier.")
         return y.astype(np.float64), 0
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        return apply_model(self.state_, self.scaler_.transform(X))
+        return apply_model(self.state_, (X - self.centre_) * self.gain_)
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """Of a linear model, in the units of X. Classifiers have a row for each score."""
+        if "coefficients" not in getattr(self, "state_", ()):
+            raise AttributeError("only a fitted linear model has coef_ and intercept_")
+        coefficients = self.state_["coefficients"] * self.gain_
+        return coefficients[0] if isinstance(self, Regressor) else coefficients
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        shift = self.coef_ @ self.centre_
+        return self.state_["intercepts"].reshape(np.shape(shift)) - shift
 
 
 class Regressor(RegressorMixin, Model):

@@ -12,9 +12,10 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from scan2marker.learning.arguments import group_codes, refuse_gaps, seed_from
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Replicate, Selector
 from scan2marker.selection.cars import Cars
@@ -25,6 +26,7 @@ from scan2marker.selection.lasso import Lasso
 from scan2marker.selection.point_biserial import PointBiserial
 from scan2marker.selection.prevalence import Prevalence
 from scan2marker.selection.robust import Robust
+from scan2marker.study.outcomes import MAX_CLASSES
 from scan2marker.study.selectors import SELECTORS
 
 
@@ -35,8 +37,8 @@ class Estimator(SelectorMixin, BaseEstimator, Selector):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Select on X. Rows that share a value of `groups` stay together in inner splits.
 
-        Text, booleans and integers in y are classes; of two, the later in sort order is positive.
-        Floats with more than two values are a regression's outcome.
+        Two values in y are classes, and the later in sort order is positive. Of more, text and up
+        to ten different integers are classes, and other numbers are a regression's outcome.
         """
         self.selection_ = self.select(self._problem(X, y, groups))
         return self
@@ -46,15 +48,14 @@ class Estimator(SelectorMixin, BaseEstimator, Selector):
         parameters = self.get_params(deep=False)
         settings.model_validate({k: v for k, v in parameters.items() if k in settings.model_fields})
         if self.supervised:
+            refuse_gaps(y, "y")
             X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_min_samples=2)
             y, classes = self._encode(y, settings.tasks)
         else:
             X = validate_data(self, X, dtype=np.float64, order="C")
             y, classes = np.zeros(len(X)), 0
-        groups = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        check_consistent_length(X, groups)
-        seed = int(check_random_state(parameters.get("random_state", 0)).randint(2**31 - 1))
-        return Problem(X, y, classes, groups, seed)
+        seed = seed_from(parameters.get("random_state", 0))
+        return Problem(X, y, classes, group_codes(X, groups), seed)
 
     def _encode(self, y: np.ndarray, tasks: frozenset[str]) -> tuple[np.ndarray, int]:
         if y.dtype == object and all(isinstance(value, Real) for value in y):
@@ -65,9 +66,8 @@ class Estimator(SelectorMixin, BaseEstimator, Selector):
         if len(values) == 2:
             return codes.astype(np.float64), 2
         fractional = y.dtype.kind == "f" and bool((values % 1).any())
-        if "regression" in tasks and (
-            y.dtype.kind == "f" or (y.dtype.kind in "iu" and "multiclass" not in tasks)
-        ):
+        is_score = len(values) > MAX_CLASSES or "multiclass" not in tasks
+        if "regression" in tasks and (y.dtype.kind == "f" or (y.dtype.kind in "iu" and is_score)):
             return y.astype(np.float64), 0
         if "multiclass" in tasks and not fractional:
             return codes.astype(np.float64), len(values)

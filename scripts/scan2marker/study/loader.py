@@ -98,6 +98,11 @@ def _plain(path: Path, node: yaml.Node, budget: list[int], depth: int) -> Any:
     return merged | own
 
 
+def faults_in(document: Any, error: ValidationError) -> list[str]:
+    """In plain words, for settings that come from no file."""
+    return [f"{'.'.join(map(str, _keys(document, f)))}: {_explain(f)}" for f in error.errors()]
+
+
 def _keys(document: Any, fault: ErrorDetails) -> list[Any]:
     """Where the fault is in the file. Shorthands and unions make that differ from the schema's."""
     keys: list[Any] = []

@@ -35,7 +35,7 @@ def _typed(value: Any) -> Any:
         return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, AttributeError):
         return json.loads(value.lower())
     return value
 

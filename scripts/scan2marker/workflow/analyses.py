@@ -83,7 +83,7 @@ def plan_analysis(
     planned["selections"] = {
         f"{each['features']}/{each['label']}": each
         | plan_shards(planned, each, len(training), _width(each, roster, sets), study.shards)
-        for each in _selections(analysis, selectors, models)
+        for each in selections_of(analysis, selectors, models)
     }
     with problems.gather("describe"):
         roles = [term["column"] for term in roster["covariates"] + roster["confounds"]]
@@ -97,7 +97,7 @@ def plan_analysis(
     return planned
 
 
-def _selections(
+def selections_of(
     analysis: Analysis, selectors: dict[str, Planned], models: dict[str, Planned]
 ) -> Iterator[Planned]:
     """Each feature set and selector, with the models `asked` for and any baseline."""

@@ -1,0 +1,1 @@
+"""The workflow's validation and saved models for arrays and DataFrames, in one process."""
