@@ -3,7 +3,7 @@
 python benchmarks/workflow.py [song overhead scale plan kills]
 """
 
-from timing import DATA  # isort: skip
+from timing import DATA, process_seconds  # isort: skip
 
 import os
 import re
@@ -30,14 +30,11 @@ OUTCOME = {"column": "group", "positive": "b"}
 
 def run(title, folder, study, *options, command=()):
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
-    before, start = os.times(), time.perf_counter()
     call = [sys.executable, "-m", "scan2marker", *command, "study.yaml", *options]
-    done = subprocess.run(call, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
+    seconds, cpu, printed = process_seconds(call, folder)
     print(f"{title}: {seconds:.1f} s, {cpu:.1f} CPU s")
-    print(*(line for line in done.stdout.splitlines() if "a first run" in line), flush=True)
-    return seconds, cpu, done.stdout
+    print(*(line for line in printed.splitlines() if "a first run" in line), flush=True)
+    return seconds, cpu, printed
 
 
 def simulated(folder, people, regions, volumes=200):
