@@ -58,7 +58,7 @@ class Cells:
         return replace(self, rows=[self.rows[r] for r in kept], lines=[self.lines[r] for r in kept])
 
     def resized(self, width: int) -> "Cells":
-        """With rows cut or filled to one width, which the methods below need."""
+        """With rows cut or filled to one width, which `column` and `numbers` need."""
         rows = []
         for index, text in enumerate(self.rows):
             extra = self.width(index) - width
@@ -88,22 +88,20 @@ class Cells:
             values, faulty = self.numbers(in_order)
             order = np.searchsorted(in_order, places)
             return values[:, order], faulty[:, order]
-        shape = len(self), len(places)
+        shape, mark = (len(self), len(places)), self.separator
         values, faulty = np.empty(shape), np.zeros(shape, dtype=bool)
         rows: Iterable[str] = self._picked(places) if places else ()
         if 0 < values.size < AT_ONCE:
             rows = list(rows)
-            joined = self.separator.join(rows)
-            if (
-                whole := plain_numbers(joined, values.size, self.separator, self.decimal)
-            ) is not None:
+            whole = plain_numbers(mark.join(rows), values.size, mark, self.decimal)
+            if whole is not None:
                 return whole.reshape(shape).copy(), faulty
         for index, text in enumerate(rows):
-            plain = plain_numbers(text, len(places), self.separator, self.decimal)
+            plain = plain_numbers(text, len(places), mark, self.decimal)
             if plain is not None:
                 values[index] = plain
                 continue
-            cells = self._trimmed(text.split(self.separator))
+            cells = self._trimmed(text.split(mark))
             values[index] = numbers = [as_number(cell, self.decimal) for cell in cells]
             faulty[index] = [number is None for number in numbers]
         return values, faulty

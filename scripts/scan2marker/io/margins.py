@@ -33,10 +33,10 @@ def data_rows(body: Cells, key: int) -> list[int]:
     while end and (end - 1 in skipped or _filled(body, end - 1) == 1):
         end -= 1
     # Among the lone cells at the end, a note is wordier than any name.
-    words = max((len(name.split()) for name in names[:end]), default=None)
-    for row in range(end, len(body)) if words else ():
-        if not names[row] or len(names[row].split()) > (words or 0) or names[row].endswith(":"):
-            skipped.add(row)
+    if words := max((len(name.split()) for name in names[:end]), default=0):
+        for row, name in enumerate(names[end:], start=end):
+            if not name or len(name.split()) > words or name.endswith(":"):
+                skipped.add(row)
     return [row for row in range(len(body)) if row not in skipped]
 
 

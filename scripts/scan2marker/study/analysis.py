@@ -10,7 +10,7 @@ from pydantic import (
 )
 
 from scan2marker.study.conditions import Values, Where, listed
-from scan2marker.study.method import Model, Published, Selector, method_parser
+from scan2marker.study.method import Model, Published, Selector, parse_method
 from scan2marker.study.models import MODELS
 from scan2marker.study.outcomes import Outcome
 from scan2marker.study.published import as_column
@@ -85,11 +85,11 @@ class Analysis(Settings):
     @model_validator(mode="after")
     def _add_published_methods(self) -> Self:
         """So that each published figure has a nested one beside it."""
-        for role, known in (("selectors", SELECTORS), ("models", MODELS)) if self.published else ():
-            present = {method.name for method in getattr(self, role)}
-            wanted = getattr(self.published and self.published.settings, role)
-            added = [method_parser(known)({n: s}) for n, s in wanted.items() if n not in present]
-            getattr(self, role).extend(added)
+        if self.published:
+            for role, known in (("selectors", SELECTORS), ("models", MODELS)):
+                methods, wanted = getattr(self, role), getattr(self.published.settings, role)
+                present = {method.name for method in methods}
+                methods += [parse_method(known, {n: wanted[n]}) for n in wanted if n not in present]
         return self
 
     @property

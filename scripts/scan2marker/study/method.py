@@ -1,9 +1,10 @@
 """A method as the study file names it: `lasso`, or `{lasso: {setting: value}}`."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import (
@@ -40,41 +41,30 @@ def _typed(value: Any) -> Any:
     return value
 
 
-def method_parser(known: Mapping[str, type[Settings]]) -> Callable[[Any], Method]:
-    def parse(value: Any) -> Method:
-        value = {value: {}} if isinstance(value, str) else value
-        if not isinstance(value, dict) or len(value) != 1:
-            raise ValueError("write a name, or {name: {setting: value}}")
-        [(name, settings)] = value.items()
-        if name not in known:
-            raise ValueError(f"there is no {name!r}.{nearest(name, known)}")
-        if isinstance(settings, dict) and "parameters" in settings:
-            settings = settings | {"parameters": _typed(settings["parameters"])}
-        # Under its name, so that an error's place is as it was written.
-        model: Any = known[name]
-        written = TypeAdapter(dict[str, model])
-        return Method(name, written.validate_python({name: settings or {}})[name])
-
-    return parse
+def parse_method(known: Mapping[str, type[Settings]], value: Any) -> Method:
+    value = {value: {}} if isinstance(value, str) else value
+    if not isinstance(value, dict) or len(value) != 1:
+        raise ValueError("write a name, or {name: {setting: value}}")
+    [(name, settings)] = value.items()
+    if name not in known:
+        raise ValueError(f"there is no {name!r}.{nearest(name, known)}")
+    if isinstance(settings, dict) and "parameters" in settings:
+        settings = settings | {"parameters": _typed(settings["parameters"])}
+    # Under its name, so that an error's place is as it was written.
+    model: Any = known[name]
+    written = TypeAdapter(dict[str, model])
+    return Method(name, written.validate_python({name: settings or {}})[name])
 
 
-def _method_schema(known: Mapping[str, type[Settings]]) -> WithJsonSchema:
-    settings = {name: model.model_json_schema() for name, model in known.items()}
-    with_settings = {"type": "object", "properties": settings, "additionalProperties": False}
-    return WithJsonSchema({"anyOf": [{"enum": list(known)}, with_settings]})
+def _one_of(title: str, known: Mapping[str, type[Settings]]) -> PlainValidator:
+    """With the two ways to write a method as its JSON schema."""
+    name: Any = Annotated[str, WithJsonSchema({"enum": list(known)})]
+    blocks: dict[str, Any] = {key: (block, None) for key, block in known.items()}
+    written = name | create_model(title, __base__=Settings, **blocks)
+    return PlainValidator(partial(parse_method, known), json_schema_input_type=written)
 
 
 _as_written = PlainSerializer(lambda method: {method.name: method.settings.model_dump(mode="json")})
-Selector = Annotated[
-    Method, PlainValidator(method_parser(SELECTORS)), _as_written, _method_schema(SELECTORS)
-]
-Model = Annotated[
-    Method, PlainValidator(method_parser(MODELS)), _as_written, _method_schema(MODELS)
-]
-# Protocols hold blocks of their own, which only pydantic can list in the schema.
-_choices: dict[str, Any] = {name: (block, None) for name, block in PROTOCOLS.items()}
-_Paper: Any = Annotated[str, WithJsonSchema({"enum": list(PROTOCOLS)})]
-_written: Any = _Paper | create_model("Published", __base__=Settings, **_choices)
-Published = Annotated[
-    Method, PlainValidator(method_parser(PROTOCOLS), json_schema_input_type=_written), _as_written
-]
+Selector = Annotated[Method, _one_of("Selector", SELECTORS), _as_written]
+Model = Annotated[Method, _one_of("Model", MODELS), _as_written]
+Published = Annotated[Method, _one_of("Published", PROTOCOLS), _as_written]

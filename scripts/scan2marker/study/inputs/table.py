@@ -114,13 +114,7 @@ def _matching(table: Table, patterns: list[str]) -> list[str]:
 
 def _join(table: Table, pattern: str, wanted: list[str]) -> dict[str, int]:
     """The row of each participant who has one."""
-    has_ids = all(map(table.find, PLACEHOLDER.findall(pattern)))
-    if len(wanted) > 2 and all(map(table.find, wanted[:3])):
-        listed = row_ids(table, pattern) if has_ids else []
-        if fold(wanted[0]) not in map(fold, listed):
-            raise StudyError(
-                f"{table.path}: has a column for each participant. Transpose it to a row for each."
-            )
+    _refuse_transposed(table, pattern, wanted[:3])
     ids = row_ids(table, pattern)
     row_of: dict[str, int] = {}
     for row, scan_id in enumerate(ids):
@@ -138,6 +132,16 @@ def _join(table: Table, pattern: str, wanted: list[str]) -> dict[str, int]:
             "Make the ids of the two tables agree."
         )
     return rows
+
+
+def _refuse_transposed(table: Table, pattern: str, ids: list[str]) -> None:
+    """The ids name columns and no rows; features that are numbered like people do both."""
+    if len(ids) > 1 and all(map(table.find, ids)):
+        has_id_column = all(map(table.find, PLACEHOLDER.findall(pattern)))
+        if not (has_id_column and set(ids) & set(row_ids(table, pattern))):
+            raise StudyError(
+                f"{table.path}: has a column for each participant. Transpose it to a row for each."
+            )
 
 
 INPUT = TableInput
