@@ -12,11 +12,12 @@ import numpy as np
 from dipy.core.sphere import Sphere
 from dipy.data import default_sphere, small_sphere
 from dipy.reconst.shm import order_from_ncoef, real_sh_descoteaux, sph_harm_ind_list
-from numba import njit, prange
+from numba import prange
 from scipy.special import eval_legendre
 
 from scan2marker.dwi.tensor import Tensors
 from scan2marker.io.gradients import shells_of
+from scan2marker.solvers.compiled import compiled
 
 MOST_PEAKS = 3
 LOWEST_PEAK = 0.25
@@ -135,7 +136,7 @@ def find_peaks(fods: np.ndarray) -> np.ndarray:
     return peaks
 
 
-@njit(cache=True)
+@compiled
 def _highest_maxima(heights: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     found = np.full((len(heights), MOST_PEAKS), -1)
     for voxel, height in enumerate(heights):
@@ -158,7 +159,7 @@ def _highest_maxima(heights: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     return found
 
 
-@njit(cache=True, parallel=True)
+@compiled(parallel=True)
 def _constrain(
     found: np.ndarray,
     projected: np.ndarray,
@@ -171,7 +172,7 @@ def _constrain(
         _constrain_chunk(found[rows], projected[rows], normal, constraints, threshold)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True)
 def _constrain_chunk(
     found: np.ndarray,
     projected: np.ndarray,
@@ -214,7 +215,7 @@ def _constrain_chunk(
             _solve_packed(system, projected[voxel], factor, answer)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True)
 def _solve_packed(
     system: np.ndarray, target: np.ndarray, factor: np.ndarray, answer: np.ndarray
 ) -> None:

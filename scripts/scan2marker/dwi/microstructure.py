@@ -15,11 +15,11 @@ function of x alone, minimised by accelerated projected gradients (Beck and Tebo
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from scan2marker.dwi import lanes
 from scan2marker.dwi.misfit import Model, misfit
 from scan2marker.dwi.segments import Segments, orientations
+from scan2marker.solvers.compiled import compiled
+from scan2marker.solvers.lanes import padded
 
 PARALLEL, PERPENDICULAR = 1.7e-3, 0.51e-3
 BALLS = (1.7e-3, 3.0e-3)
@@ -81,7 +81,7 @@ def _responses(bvals: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.n
     some = np.vstack([cylinders(every[::97], across) for across in (0, PERPENDICULAR)], dtype=float)
     energies, components = np.linalg.eigh(some.T @ some / len(some) + balls.T @ balls)
     needed = np.count_nonzero(np.cumsum(energies) > NEGLIGIBLE * np.sum(some**2) / len(some))
-    width = -(-needed // lanes.WIDTH) * lanes.WIDTH
+    width = padded(needed)
     kept = components[:, ::-1][:, :width]
     basis = np.pad(kept, ((0, 0), (0, width - kept.shape[1]))).astype(np.float32)
     rows = [cylinders(every, across) @ basis for across in (0, PERPENDICULAR)]
@@ -117,7 +117,7 @@ def _minimise(
     return weights.astype(float), iteration
 
 
-@njit(cache=True)
+@compiled
 def _advance(
     weights: np.ndarray,
     ahead: np.ndarray,

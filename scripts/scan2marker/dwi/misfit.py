@@ -4,13 +4,14 @@ No matrix is formed. For each voxel the sticks are subtracted from the signal, t
 zeppelins and balls are fitted to the rest, and the residual is projected back onto the sticks.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
-from scan2marker.dwi.lanes import WIDTH, dot, load, minus_scaled, store
 from scan2marker.dwi.segments import PARTS, SIDE, Segments, orientation_number
+from scan2marker.solvers.compiled import compiled
+from scan2marker.solvers.lanes import WIDTH, aligned_zeros, load, store, total
 
 # Solving a voxel's own compartments takes about as long as this many segments.
 VOXEL_COST = 50
@@ -48,12 +49,14 @@ class Model(NamedTuple):
         voxels = len(signal)
         own = _own_atoms(peaks[segments.voxels].astype(np.float32, copy=False), balls)
         cost = segments.starts + VOXEL_COST * np.arange(voxels + 1)
+        blocks = aligned_zeros((atoms.shape[1] // WIDTH, len(atoms), WIDTH))
+        blocks[:] = atoms.reshape(len(atoms), -1, WIDTH).swapaxes(0, 1)
         return cls(
             segments.records,
             segments.starts,
             np.searchsorted(cost, np.linspace(0, cost[-1], PARTS + 1)),
             signal,
-            _aligned(atoms.reshape(len(atoms), -1, WIDTH).swapaxes(0, 1)),
+            blocks,
             own,
             _grams(own, atoms),
             np.zeros(voxels, np.int32),
@@ -72,16 +75,7 @@ def misfit(model: Model, weights: np.ndarray, gradient: np.ndarray) -> float:
     return float(model.squares.sum()) / 2
 
 
-def _aligned(values: np.ndarray) -> np.ndarray:
-    """A copy in which no row straddles two cache lines."""
-    room = np.empty(values.size + WIDTH, np.float32)
-    first = -room.ctypes.data % 64 // room.itemsize
-    copy = room[first : first + values.size].reshape(values.shape)
-    copy[:] = values
-    return copy
-
-
-@njit(cache=True)
+@compiled
 def _own_atoms(peaks: np.ndarray, balls: int) -> np.ndarray:
     own = np.full((len(peaks), balls + peaks.shape[1]), -1, np.int32)
     for voxel in range(len(peaks)):
@@ -96,7 +90,7 @@ def _own_atoms(peaks: np.ndarray, balls: int) -> np.ndarray:
     return own
 
 
-@njit(cache=True)
+@compiled
 def _grams(own: np.ndarray, atoms: np.ndarray) -> np.ndarray:
     grams = np.zeros((len(own), own.shape[1], own.shape[1]))
     for voxel in range(len(own)):
@@ -104,16 +98,16 @@ def _grams(own: np.ndarray, atoms: np.ndarray) -> np.ndarray:
             if own[voxel, i] < 0:
                 break
             for j in range(i + 1):
-                total = 0.0
+                product = 0.0
                 for k in range(atoms.shape[1]):
-                    total += np.float64(atoms[own[voxel, i], k]) * atoms[own[voxel, j], k]
-                grams[voxel, i, j] = grams[voxel, j, i] = total
+                    product += np.float64(atoms[own[voxel, i], k]) * atoms[own[voxel, j], k]
+                grams[voxel, i, j] = grams[voxel, j, i] = product
             # At a high b both balls have decayed to the same response.
             grams[voxel, i, i] *= 1 + 1e-7
     return grams
 
 
-@njit(cache=True, parallel=True)
+@compiled(parallel=True)
 def _visit_parts(
     records: np.ndarray,
     starts: np.ndarray,
@@ -137,19 +131,24 @@ def _visit_parts(
         _collect(gradients, gradient, part)
 
 
-@njit(cache=True)
+@compiled
 def _collect(gradients: np.ndarray, gradient: np.ndarray, part: int) -> None:
     start, stop = len(gradient) * part // PARTS, len(gradient) * (part + 1) // PARTS
-    total = gradient[start:stop]
-    total[:] = 0
+    summed = gradient[start:stop]
+    summed[:] = 0
     for other in range(PARTS):
         share = gradients[other, start:stop]
-        for i in range(len(total)):
-            total[i] += share[i]
+        for i in range(len(summed)):
+            summed[i] += share[i]
             share[i] = 0
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(inline="always")
+def _row(array: np.ndarray, row: int) -> Any:
+    return load(array, row * WIDTH, WIDTH)
+
+
+@compiled
 def _visit(
     first: int,
     last: int,
@@ -177,14 +176,14 @@ def _visit(
             count += 1
 
         for block in range(blocks):
-            rest, base = load(signal, voxel * blocks + block), block * responses
+            rest, base = _row(signal, voxel * blocks + block), block * responses
             for index in segments:
                 record = records[index]
                 amount = weights[record.streamline] * np.float32(record.length)
-                rest = minus_scaled(rest, amount, load(atoms, base + record.orientation))
-            store(residual, block, rest)
+                rest = rest - amount * _row(atoms, base + record.orientation)
+            store(residual, block * WIDTH, rest)
             for i in range(count):
-                products[i] += dot(rest, load(atoms, base + own[voxel, i]))
+                products[i] += total(rest * _row(atoms, base + own[voxel, i]))
 
         if count:
             positive[voxel] = _solve(
@@ -193,17 +192,17 @@ def _visit(
 
         squares[voxel] = 0
         for block in range(blocks):
-            rest, base = load(residual, block), block * responses
+            rest, base = _row(residual, block), block * responses
             for i in range(count):
-                rest = minus_scaled(rest, amounts[i], load(atoms, base + own[voxel, i]))
-            squares[voxel] += dot(rest, rest)
+                rest = rest - amounts[i] * _row(atoms, base + own[voxel, i])
+            squares[voxel] += total(rest * rest)
             for index in segments:
                 record = records[index]
-                overlap = dot(rest, load(atoms, base + record.orientation))
+                overlap = total(rest * _row(atoms, base + record.orientation))
                 gradient[record.streamline] -= overlap * np.float32(record.length)
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@compiled(inline="always")
 def _solve(
     grams: np.ndarray,
     voxel: int,

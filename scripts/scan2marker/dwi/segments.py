@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
 from scan2marker.dwi.tractogram import Tractogram
+from scan2marker.solvers.compiled import compiled
 
 # Work is split into this many parts whatever the thread count, so sums keep their order.
 PARTS = 16
@@ -40,7 +41,7 @@ def orientations() -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-@njit(cache=True, inline="always", error_model="numpy")
+@compiled(inline="always")
 def orientation_number(x: float, y: float, z: float) -> int:
     middle = (SIDE - 1) / 2
     scale = np.copysign(middle, z) / (abs(x) + abs(y) + abs(z))
@@ -68,7 +69,7 @@ def cut_streamlines(tractogram: Tractogram, mask: np.ndarray, affine: np.ndarray
     return Segments(records, np.append(starts[voxels], starts[-1]), voxels, unit, len(tractogram))
 
 
-@njit(cache=True)
+@compiled
 def _counts_to_cursors(cursors: np.ndarray) -> np.ndarray:
     starts = np.zeros(cursors.shape[1] + 1, np.int64)
     total = 0
@@ -79,7 +80,7 @@ def _counts_to_cursors(cursors: np.ndarray) -> np.ndarray:
     return starts
 
 
-@njit(cache=True, parallel=True)
+@compiled(parallel=True)
 def _walk_parts(
     points: np.ndarray,
     offsets: np.ndarray,
@@ -96,13 +97,13 @@ def _walk_parts(
             _walk(line, streamline, to_corner, sizes, numbers, cursors[part], records)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _row_times(matrix: np.ndarray, row: int, line: np.ndarray, point: int) -> float:
     x, y, z = line[point, 0], line[point, 1], line[point, 2]
     return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
 
 
-@njit(cache=True, inline="always", error_model="numpy")
+@compiled(inline="always")
 def _first_face(position: float, step: float) -> tuple[int, int, float, float]:
     """The cell, the way it changes, the share of the step to the next face, and between faces."""
     cell = np.floor(position)
@@ -111,7 +112,7 @@ def _first_face(position: float, step: float) -> tuple[int, int, float, float]:
     return int(cell), 1 if step >= 0 else -1, ahead * between, between
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _walk(
     line: np.ndarray,
     streamline: int,
@@ -156,7 +157,7 @@ def _walk(
             k, tk = k + on_k * dk, tk + on_k * every_k
 
 
-@njit(cache=True)
+@compiled
 def _sum_along(
     records: np.ndarray, starts: np.ndarray, values: np.ndarray, streamlines: int
 ) -> np.ndarray:

@@ -8,9 +8,9 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from nibabel import streamlines
 from nibabel.streamlines.tractogram_file import DataError, HeaderError
-from numba import njit
 
 from scan2marker.errors import ScanRejected
+from scan2marker.solvers.compiled import compiled
 
 DAMAGE = (ValueError, TypeError, KeyError, EOFError, DataError, HeaderError, BadZipFile, zlib.error)
 
@@ -99,7 +99,7 @@ def _read_trx(path: Path) -> Tractogram:
     return Tractogram(points, offsets)
 
 
-@njit(cache=True)
+@compiled
 def _lengths(points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     lengths = np.zeros(len(offsets) - 1)
     for line in range(len(lengths)):

@@ -6,7 +6,8 @@ Cubic B-splines follow Unser 1999, doi:10.1109/79.799930, with mirrored edges.
 """
 
 import numpy as np
-from numba import njit
+
+from scan2marker.solvers.compiled import compiled
 
 POLE = np.sqrt(3.0) - 2
 BATCH = 528
@@ -51,7 +52,7 @@ def _turned(volume: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(volume.T, np.float32)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _mirror(index: int, size: int, twice: int) -> int:
     """With `twice` at 1, the edge voxel is repeated."""
     while index < 0 or index >= size:
@@ -59,7 +60,7 @@ def _mirror(index: int, size: int, twice: int) -> int:
     return index
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _across_rows(rows: np.ndarray, taps: np.ndarray, twice: int, out: np.ndarray) -> None:
     """Filters along the first axis, so that the inner loop runs over adjacent values."""
     count, length = rows.shape
@@ -72,7 +73,7 @@ def _across_rows(rows: np.ndarray, taps: np.ndarray, twice: int, out: np.ndarray
                 target[i] += weight * source[i]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _separable(
     volume: np.ndarray, tx: np.ndarray, ty: np.ndarray, tz: np.ndarray, twice: int
 ) -> np.ndarray:
@@ -95,7 +96,7 @@ def _separable(
     return out.reshape(nz, ny, nx)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _weights(t: np.float32) -> tuple[np.float32, np.float32, np.float32, np.float32]:
     one, half, sixth = np.float32(1), np.float32(0.5), np.float32(1 / 6)
     first = (one - t) * (one - t) * (one - t) * sixth
@@ -104,14 +105,14 @@ def _weights(t: np.float32) -> tuple[np.float32, np.float32, np.float32, np.floa
     return first, second, one - first - second - last, last
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _four(flat: np.ndarray, at: np.uint64, w: tuple) -> np.float32:
     # Unsigned indices spare the test for counting from the end.
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
     return w[0] * flat[at] + w[1] * flat[at + one] + w[2] * flat[at + two] + w[3] * flat[at + three]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _cubic(
     volume: np.ndarray, sizes: np.ndarray, m: np.ndarray, voxels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

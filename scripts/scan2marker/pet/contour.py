@@ -7,8 +7,9 @@ measured as the excess of outside over inside among the voxel's neighbours. The 
 voxel at a time, inwards and outwards by turns, until it rests.
 """
 
-import numba
 import numpy as np
+
+from scan2marker.solvers.compiled import compiled
 
 MAX_STEPS = 200
 SMOOTHNESS = 0.07
@@ -21,7 +22,7 @@ def neighbourhood(radius: float, slices: int) -> np.ndarray:
     return np.column_stack([x, y, z])[(x**2 + y**2) / radius**2 + (z / (slices + 0.5)) ** 2 <= 1]
 
 
-@numba.njit(cache=True)
+@compiled
 def evolve(
     image: np.ndarray, inside: np.ndarray, allowed: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
@@ -64,7 +65,7 @@ def evolve(
     return inside
 
 
-@numba.njit(cache=True)
+@compiled
 def _faces(x: int, y: int, z: int, shape: tuple) -> tuple:
     """The six face neighbours; the voxel itself stands for those beyond the image."""
     return (
@@ -77,7 +78,7 @@ def _faces(x: int, y: int, z: int, shape: tuple) -> tuple:
     )
 
 
-@numba.njit(cache=True)
+@compiled
 def _add_up(
     image: np.ndarray, inside: np.ndarray, voxel: tuple, offsets: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -90,7 +91,7 @@ def _add_up(
             sums[int(inside[i, j, k]), 1] += 1
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def _belongs(intensity: float, is_inside: bool, sums: np.ndarray) -> bool:
     n_out, n_in = sums[0, 1], sums[1, 1]
     v, u = sums[0, 0] / n_out, sums[1, 0] / n_in

@@ -3,10 +3,10 @@
 import itertools
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from scan2marker.errors import StudyError
+from scan2marker.solvers.compiled import compiled
 
 MAX_LEVELS = 1024  # 26 neighbours' levels must add up within 16 bits
 _DIRECTIONS = np.array([d for d in itertools.product((-1, 0, 1), repeat=3) if d > (0, 0, 0)])
@@ -70,7 +70,7 @@ def quantise(
     return _levels(suv, 0.0, 1, float(bin_width), top), top
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def _levels(suv: np.ndarray, low: float, bins: int, span: float, top: int) -> np.ndarray:
     levels = np.empty(suv.size, np.int16)
     for v in range(suv.size):

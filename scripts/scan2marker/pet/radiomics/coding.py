@@ -7,11 +7,11 @@ classes of its three axes: flat, half flat, monotone, or peak or valley.
 
 import itertools
 
-import numba
 import numpy as np
 
 from scan2marker.pet.radiomics import matrices, texture
 from scan2marker.pet.radiomics.box import Box
+from scan2marker.solvers.compiled import compiled
 
 UNITS, CODES = 3**6, 20
 
@@ -34,7 +34,7 @@ def coding_features(levels: np.ndarray, box: Box) -> list[float]:
     return _spectrum(counts) + _codes(counts) + _code_cooccurrence(pairs)
 
 
-@numba.njit(cache=True)
+@compiled
 def _encode(
     levels: np.ndarray, voxels: np.ndarray, steps: np.ndarray, counts: np.ndarray, codes: np.ndarray
 ) -> None:

@@ -6,10 +6,10 @@ in loops that the processor runs on many voxels at a time; the matrices then vis
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from scan2marker.pet.radiomics.box import Box
+from scan2marker.solvers.compiled import compiled
 
 _FIRST_BIT = np.array([0] + [(n & -n).bit_length() - 1 for n in range(1, 1 << 13)], dtype=np.uint8)
 
@@ -32,7 +32,7 @@ def neighbours(levels: np.ndarray, steps: np.ndarray) -> Neighbours:
     return found
 
 
-@numba.njit(cache=True)
+@compiled
 def _compare(
     levels: np.ndarray,
     steps: np.ndarray,
@@ -63,7 +63,7 @@ def pairs(levels: np.ndarray, voxels: np.ndarray, steps: np.ndarray, top: int) -
     return counts[1:, 1:].astype(np.float64)
 
 
-@numba.njit(cache=True)
+@compiled
 def _count_pairs(levels: np.ndarray, voxels: np.ndarray, steps: tuple, counts: np.ndarray) -> None:
     for v in voxels:
         row = counts[levels[v]]
@@ -82,7 +82,7 @@ def runs(
     return counts[1:, 1:].astype(np.float64)
 
 
-@numba.njit(cache=True)
+@compiled
 def _count_runs(
     levels: np.ndarray,
     voxels: np.ndarray,
@@ -115,7 +115,7 @@ def zones(
     return counts.astype(np.float64), sizes
 
 
-@numba.njit(cache=True)
+@compiled
 def _zone_sizes(
     voxels: np.ndarray, steps: np.ndarray, same_behind: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -156,7 +156,7 @@ def tones_and_dependence(
     return counted.sum(axis=1), distance, dependence[1:].astype(np.float64)
 
 
-@numba.njit(cache=True)
+@compiled
 def _tally(
     levels: np.ndarray,
     voxels: np.ndarray,

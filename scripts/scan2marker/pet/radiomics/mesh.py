@@ -9,10 +9,10 @@ import itertools
 import math
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 
 from scan2marker.pet.radiomics.box import Box
+from scan2marker.solvers.compiled import compiled
 
 Point = tuple[float, ...]
 _CORNERS = list(itertools.product((0, 1), repeat=3))
@@ -31,7 +31,7 @@ def area_and_volume(box: Box, spacing: np.ndarray) -> tuple[float, float]:
     return area, normal[:, 0] @ (x_sum + number * centre_x) * spacing.prod()
 
 
-@numba.njit(cache=True)
+@compiled
 def _count_cases(inside: np.ndarray, offsets: tuple, counts: np.ndarray) -> None:
     """Cases in each slab along x. Cubes that wrap round a row hold only the empty rim."""
     slab = offsets[4]

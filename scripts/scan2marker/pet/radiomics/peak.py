@@ -6,8 +6,9 @@ is the difference of two running sums.
 
 import functools
 
-import numba
 import numpy as np
+
+from scan2marker.solvers.compiled import compiled
 
 RADIUS_MM = (3000 / (4 * np.pi)) ** (1 / 3)
 
@@ -33,7 +34,7 @@ def _sphere_rows(dx: float, dy: float, dz: float) -> np.ndarray:
     return np.column_stack([x, y, np.sqrt(np.abs(room)) // dz])[room >= 0].astype(np.int64)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled
 def _highest_mean(
     suv: np.ndarray, centres: np.ndarray, start: np.ndarray, rows: np.ndarray, reach: int
 ) -> float:
