@@ -12,7 +12,7 @@ from nibabel.affines import apply_affine
 from scan2marker.atlases.song22 import song22
 from scan2marker.bold.denoise import make_cleaner
 from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, process_scan
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import read_series, read_volume, write_image
 from scan2marker.images.rigid import rigid_matrix
@@ -29,7 +29,7 @@ def planted_connectivity(volumes):
         with TemporaryDirectory() as folder:
             path = Path(folder, "bold.nii")
             write_image(simulate_run(atlas, planted, seed, volumes).bold, path, 2)
-            files = ScanFiles([RunFiles(str(path))], raw=True)
+            files = Acquisition([RunFiles(str(path))], raw=True)
             series = process_scan(files, atlas, BoldSteps(denoise=strategy)).timeseries
         r = np.corrcoef(np.corrcoef(series.T)[upper], planted[upper])[0, 1]
         print(

@@ -46,13 +46,13 @@ def ours(folder):
     """The whole of a scan's step: coverage and quality measures come with the signals."""
     from scan2marker.atlases.atlas import label_atlas
     from scan2marker.bold.run import RunFiles
-    from scan2marker.bold.scan import ScanFiles, process_scan
+    from scan2marker.bold.scan import Acquisition, process_scan
     from scan2marker.images.nifti import read_labels
     from scan2marker.study.bold_steps import BoldSteps
 
     run = RunFiles(str(folder / "bold.nii.gz"), mask=str(folder / "mask.nii.gz"))
     atlas = label_atlas(read_labels(folder / "atlas.nii.gz"))
-    return process_scan(ScanFiles([run], raw=False), atlas, BoldSteps(denoise="none")).timeseries
+    return process_scan(Acquisition([run], raw=False), atlas, BoldSteps(denoise="none")).timeseries
 
 
 def nilearn(folder):

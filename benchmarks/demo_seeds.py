@@ -12,7 +12,7 @@ from scipy.stats import pearsonr
 
 from scan2marker.atlases.song22 import song22
 from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, process_scan
 from scan2marker.simulate.demo import ANALYSED, cohort
 from scan2marker.simulate.demo_images import COUPLED, write_bold
 from scan2marker.study.bold_steps import BoldSteps
@@ -23,7 +23,7 @@ def planted_edges(patient, atlas):
         write_bold(Path(folder), patient)
         ends = {"path": "bold.nii.gz", "confounds": ".tsv", "mask": "mask.nii.gz"}
         files = {key: str(next(Path(folder).rglob(f"*{end}"))) for key, end in ends.items()}
-        scan = ScanFiles([RunFiles(**files, tr=2.0)], raw=False)
+        scan = Acquisition([RunFiles(**files, tr=2.0)], raw=False)
         edges = np.corrcoef(process_scan(scan, atlas, BoldSteps(denoise="song2018")).timeseries.T)
     return [edges[tuple(map(atlas.names.index, pair))] for pair in COUPLED]
 

@@ -12,6 +12,7 @@ dependencies:
   - orjson ==3.12.0
   - pandas ==3.0.6
   - pydantic ==2.14.1
+  - python-calamine ==0.6.1
   - python-isal ==1.8.0
   - scikit-learn ==1.9.1
   - scipy ==1.17.1

@@ -18,6 +18,6 @@ def dwi_megabytes(wildcards):
         return int(file["stamp"].split(":")[0]) * 1e-6
 
     tracked = 3e-3 * settings["input"]["options"]["streamlines"]
-    own = scan["files"].get("tractogram")
+    own = scan.get("tractogram")
     images = sum(stored(image) for image, _, _ in scan["runs"])
     return 1000 + 15 * images + (3 * stored(own) if own else tracked)

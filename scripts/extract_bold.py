@@ -1,43 +1,30 @@
 """Take one person's BOLD runs to cleaned regional time series, with their quality control."""
 
-from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from scan2marker.atlases.atlas import Atlas, load_atlas
 from scan2marker.bold.preprocessed import refuse_scanner_space
-from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import PoorScan, ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, Overlay, PoorScan, Signals, process_scan
 from scan2marker.features.scan import Scan, process_scans, save_scans
 from scan2marker.figures.bold import carpet_figure, registration_figure
+from scan2marker.figures.slices import png
 from scan2marker.job import JobSettings, run
 from scan2marker.study.bold_steps import BoldSteps
-
-
-def unstamped(settings: dict[str, Any]) -> dict[str, Any]:
-    return {k: value["path"] if isinstance(value, dict) else value for k, value in settings.items()}
-
-
-def png(figure: Figure) -> bytes:
-    content = BytesIO()
-    figure.savefig(content, format="png", dpi=100)
-    return content.getvalue()
+from scan2marker.study.job_files import from_settings
 
 
 def fill(scan: Scan, about: dict[str, Any], atlas: Atlas, job: JobSettings) -> None:
-    runs = [RunFiles(**unstamped(each)) for each in about["runs"]]
-    files, steps = replace(ScanFiles(**unstamped(about)), runs=runs), BoldSteps(**job["steps"])
+    files, steps = from_settings(Acquisition, about), BoldSteps(**job["steps"])
     if job["assumed"] and not files.raw:
-        refuse_scanner_space(runs[0], atlas)
+        refuse_scanner_space(files.runs[0], atlas)
+    shown: Signals | None
+    overlay: Overlay | None
     try:
-        result = process_scan(files, atlas, steps, job["seed_maps"])
-        overlay, shown = result.overlay, result
+        shown = process_scan(files, atlas, steps, job["seed_maps"])
+        overlay = shown.overlay
     except PoorScan as poor:
-        scan.rejected = str(poor)
-        overlay, shown = poor.overlay, poor.scan  # type: ignore[assignment]
+        scan.rejected, overlay, shown = str(poor), poor.overlay, poor.signals
     if overlay:
         scan.files["qc/pictures/_registration.png"] = png(registration_figure(overlay, files.raw))
     if shown:
@@ -46,9 +33,8 @@ def fill(scan: Scan, about: dict[str, Any], atlas: Atlas, job: JobSettings) -> N
         scan.regions, scan.coordinates = atlas.names, atlas.centres
         scan.timeseries, scan.notes = shown.timeseries, shown.warnings
         scan.measures |= shown.measures
-        scan.arrays = {"coverage": shown.coverage} | (
-            vars(shown.seed_maps) if shown.seed_maps else {}
-        )
+        scan.arrays = {"coverage": shown.coverage}
+        scan.arrays |= vars(shown.seed_maps) if shown.seed_maps else {}
 
 
 def main(settings: JobSettings, atlas: Path, out: Path) -> None:

@@ -10,13 +10,14 @@ from scan2marker.job import JobSettings, run
 from scan2marker.pet.record import record_baseline, record_change
 from scan2marker.pet.scan import measure_baseline, measure_change
 from scan2marker.pet.visit import read_visit
+from scan2marker.study.job_files import from_settings
 from scan2marker.study.pet_method import Method, VisitFiles
 
 PICTURE = "qc/pictures/_lesions.png"
 
 
 def process(method: Method, scan: Scan, visits: JobSettings) -> None:
-    visit = read_visit(VisitFiles.from_settings(visits["baseline"]))
+    visit = read_visit(from_settings(VisitFiles, visits["baseline"]))
     try:
         baseline, change = measure_baseline(visit, method), None
     except ScanRejected as reason:
@@ -27,7 +28,7 @@ def process(method: Method, scan: Scan, visits: JobSettings) -> None:
         if "no_followup" in visits:
             raise ScanRejected(visits["no_followup"])
         if "followup" in visits:
-            later = read_visit(VisitFiles.from_settings(visits["followup"]))
+            later = read_visit(from_settings(VisitFiles, visits["followup"]))
             change = measure_change(baseline, later, method)
             record_change(scan, change, method)
     except ScanRejected as reason:

@@ -8,10 +8,10 @@ import numpy as np
 from scan2marker.errors import ScanRejected
 from scan2marker.features.matrix_files import fill_scan
 from scan2marker.features.scan import Scan, process_scans, save_scans
+from scan2marker.io.confounds import FD
 from scan2marker.io.table import read_table
 from scan2marker.job import JobSettings, run
 
-FD = "framewise_displacement"
 LAYOUT = {"kind": "timeseries", "variable": None, "regions_in": "columns", "min_volumes": 3}
 
 

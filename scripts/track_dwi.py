@@ -1,7 +1,7 @@
 """Turn a diffusion scan into connectomes, with its quality measures and pictures."""
 
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from scan2marker.dwi.pipeline import Result, process_scan
 from scan2marker.dwi.tractogram import write_tck
 from scan2marker.features.scan import Scan, process_scans, save_scans
 from scan2marker.figures.dwi import dwi_pictures
-from scan2marker.images.nifti import write_image
+from scan2marker.images.nifti import gzipped_nifti
 from scan2marker.job import JobSettings, run
+from scan2marker.study.job_files import from_settings
 
 
 def main(settings: JobSettings, atlas: list[Path], out: Path) -> None:
@@ -24,12 +25,8 @@ def main(settings: JobSettings, atlas: list[Path], out: Path) -> None:
     template = load_atlas(atlas[0]) if atlas else None
 
     def fill(scan: Scan, found: dict[str, Any]) -> None:
-        runs: Any = [tuple(Path(file["path"]) for file in triple) for triple in found["runs"]]
-        paths: dict[str, Any] = {key: Path(file["path"]) for key, file in found["files"].items()}
         scan.notes = [f"not joined to the other runs: {name}" for name in found["unused"]]
-        result = process_scan(
-            Acquisition(runs, **found["facts"], **paths), options, template or table
-        )
+        result = process_scan(from_settings(Acquisition, found), options, template or table)
         scan.regions, scan.measures = result.regions.names, result.measures
         scan.notes += result.notes
         coordinates = template.centres if template else shared.get("coordinates")
@@ -44,12 +41,14 @@ def main(settings: JobSettings, atlas: list[Path], out: Path) -> None:
 
 
 def tractogram_files(result: Result) -> dict[str, bytes]:
-    with TemporaryDirectory(prefix="scan2marker-") as name:
-        folder = Path(name)
-        write_tck(result.tractogram, folder / ".tck")
-        np.savetxt(folder / "_weights.txt", result.weights, "%.6g")
-        write_image(result.regions.labels, folder / "_labels.nii.gz")
-        return {f"tractograms/{file.name}": file.read_bytes() for file in sorted(folder.iterdir())}
+    lines, weights = BytesIO(), BytesIO()
+    write_tck(result.tractogram, lines)
+    np.savetxt(weights, result.weights, "%.6g")
+    return {
+        "tractograms/.tck": lines.getvalue(),
+        "tractograms/_weights.txt": weights.getvalue(),
+        "tractograms/_labels.nii.gz": gzipped_nifti(result.regions.labels),
+    }
 
 
 if __name__ == "__main__":

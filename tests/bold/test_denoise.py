@@ -70,6 +70,14 @@ def test_regression_brings_no_frequency_back(kind):
     assert np.abs(cleaner(slow + other + 3 * fast) - slow)[60:-60].max() < 0.1
 
 
+@pytest.mark.parametrize("interpolation", ["linear", "cubic"])
+def test_censored_ends_are_as_if_never_scanned(interpolation):
+    band = Denoising(strategy="song2018", interpolation=interpolation)
+    inner = np.isin(np.arange(160), np.arange(7, 151))
+    shorter = make_cleaner(NOISE[inner], ALL[inner], 2.0, band)(SIGNALS[inner])
+    assert np.allclose(make_cleaner(NOISE, inner, 2.0, band)(SIGNALS), shorter)
+
+
 def test_song_censors_one_before_and_two_after():
     outliers = np.isin(np.arange(12), [0, 6, 11])
     kept = censor(outliers, Denoising(strategy="song2018"))

@@ -1,4 +1,5 @@
 import gzip
+from contextlib import suppress
 
 import nibabel
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from damage import damaged
 from scan2marker.errors import ScanRejected
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import ImageFile, read_labels, read_series, read_volume, write_image
@@ -55,6 +57,22 @@ def test_a_flipped_bit_never_gives_other_values(tmp_path_factory, place, bit):
     assert np.array_equal(image.data, VALUES)
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", [nibabel.Nifti1Image, nibabel.Nifti2Image, nibabel.MGHImage])
+def test_a_damaged_header_is_rejected_or_read_as_nibabel_reads_it(tmp_path, kind):
+    content = kind(VALUES[:4, :4, :4], AFFINE).to_bytes()
+    path, read = tmp_path / ("a.mgh" if kind is nibabel.MGHImage else "a.nii"), 0
+    for copy in damaged(content, 150, within=90 if kind is nibabel.MGHImage else 352):
+        path.write_bytes(copy)
+        with suppress(ScanRejected):
+            file, image = ImageFile(path), read_series(path, np.float64).canonical()
+            assert file.oriented in (True, False) and not isinstance(file.seconds_per_volume, str)
+            expected = nibabel.load(path, mmap=False).get_fdata()
+            assert np.allclose(np.sort(image.data, None), np.sort(expected, None), equal_nan=True)
+            read += 1
+    assert 15 < read < 145
+
+
 def test_a_missing_file_is_not_a_bad_scan(tmp_path):
     with pytest.raises(FileNotFoundError):
         read_volume(tmp_path / "gone.nii.gz")
@@ -67,6 +85,9 @@ def test_wrong_kinds_of_content_are_named(tmp_path):
         read_volume(tmp_path / "series.nii")
     with pytest.raises(ScanRejected, match="fractions"):
         read_labels(tmp_path / "one.nii")
+    write_image(Image(VALUES[..., 0] * 1e9, AFFINE), tmp_path / "huge.nii")
+    with pytest.raises(ScanRejected, match="too large"):
+        read_labels(tmp_path / "huge.nii")
 
 
 def test_the_time_unit_is_honoured(tmp_path):

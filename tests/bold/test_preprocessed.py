@@ -7,13 +7,13 @@ import pytest
 from nilearn.maskers import NiftiLabelsMasker, NiftiSpheresMasker
 
 from scan2marker.atlases.atlas import Atlas, label_atlas
-from scan2marker.bold.confounds import MOTION
 from scan2marker.bold.preprocessed import refuse_scanner_space
 from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, process_scan
 from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import write_image
+from scan2marker.io.confounds import MOTION
 from scan2marker.study.bold_steps import BoldSteps
 
 AFFINE = np.diag([-3.0, 3, 3, 1])
@@ -34,7 +34,7 @@ def run_of(folder, data, name="run", confounds=None, tr=2.0):
 
 
 def scan(*runs, atlas=ATLAS, denoise="none", **steps):
-    files = ScanFiles(list(runs), raw=False, in_mni=False)
+    files = Acquisition(list(runs), raw=False, in_mni=False)
     return process_scan(files, atlas, BoldSteps(denoise=denoise, **steps))
 
 

@@ -8,7 +8,7 @@ from scan2marker.bold.confounds import framewise_displacement
 from scan2marker.bold.motion import correct_slice_timing
 from scan2marker.bold.raw import RawScan
 from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, process_scan
 from scan2marker.errors import ScanRejected
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import ImageFile, write_image
@@ -31,7 +31,7 @@ def edges(series):
 
 def raw_scan(*paths, t1w=None, timing=None, direction="k", **steps):
     runs = [RunFiles(str(path), 2.0, timing, direction) for path in paths]
-    return process_scan(ScanFiles(runs, raw=True, t1w=t1w), ATLAS, BoldSteps(**steps))
+    return process_scan(Acquisition(runs, raw=True, t1w=t1w), ATLAS, BoldSteps(**steps))
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from scan2marker.atlases.song22 import song22
 from scan2marker.bold.quality import motion_against_edges
 from scan2marker.bold.resemblance import resemblance, t_maps
 from scan2marker.bold.run import RunFiles
-from scan2marker.bold.scan import ScanFiles, process_scan
+from scan2marker.bold.scan import Acquisition, process_scan
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import read_volume, write_image
 from scan2marker.simulate.bold import network_correlation, simulate_run
@@ -21,7 +21,7 @@ def test_resemblance_to_songs_templates_follows_its_definition(shared_data, tmp_
     brain = bold.data[..., 0] > 300
     write_image(bold, tmp_path / "bold.nii")
     write_image(bold.like(brain), tmp_path / "mask.nii")
-    files = ScanFiles(
+    files = Acquisition(
         [RunFiles(str(tmp_path / "bold.nii"), mask=str(tmp_path / "mask.nii"))], False
     )
     scan = process_scan(files, atlas, BoldSteps(denoise="none"), seed_maps=True)

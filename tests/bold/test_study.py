@@ -21,7 +21,7 @@ def locate(tmp_path):
             else:
                 path = tmp_path / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            content = files[name] if isinstance(files, dict) else ""
+            content = files[name] if isinstance(files, dict) else "csf\n1"
             path.write_text(content if isinstance(content, str) else json.dumps(content))
         (tmp_path / "people.tsv").write_text(people)
         source = {"kind": "bold", **({} if "path" in source else {"bids": "data"}), **source}
@@ -80,6 +80,36 @@ def test_fmriprep_is_recognised_and_each_run_gets_its_own_files(locate):
         locate(files, space="T1w")
 
 
+def test_an_image_that_was_never_fetched_is_missing(locate, tmp_path):
+    files, people = ["sub-01_task-a_bold.nii", "sub-02_T1w.nii"], "participant_id\n01\n02\n"
+    (tmp_path / "data/sub-02/func").mkdir(parents=True)
+    (tmp_path / "data/sub-02/func/sub-02_task-a_bold.nii").symlink_to("annex")
+    assert locate(files, people, max_missing=0.5)["missing"]["02"].endswith("a link to no file")
+
+
+def test_a_network_is_one_in_any_letter_case(locate):
+    files = {
+        "sub-01_task-a_bold.nii": "",
+        "r.csv": "name;x;y;z;network\na;1,5;2;3;DMN\nb;4;5;6;dmn ",
+    }
+    table = locate(files, atlas={"regions": "r.csv"})["settings"]["atlas"]["table"]
+    assert (table["x"], table["network"]) == ([1.5, 4], ["DMN", "DMN"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "index\tname\n0\tBackground\n2\tWM\n5\tCortex\n",
+        "# id name R G B A\n0  Unknown 0 0 0 0\n2  WM  245 245 245 0\n5  Cortex 205 62 78 0\n",
+        "2\tWM\t120\t120\t0\t0\n5\tCortex\t120\t18\t132\t0\n",
+    ],
+)
+def test_labels_are_named_by_the_tables_that_atlases_ship(locate, table):
+    files = {"sub-01_task-a_bold.nii": "", "a.nii": "", "a.txt": table}
+    atlas = locate(files, atlas={"image": "a.nii", "regions": "a.txt"})["settings"]["atlas"]
+    assert atlas["table"] == {"id": [2, 5], "name": ["WM", "Cortex"]}
+
+
 def test_fmriprep_without_mni_is_refused(locate):
     with pytest.raises(StudyError, match="--output-spaces"):
         locate(["sub-01_task-a_space-T1w_desc-preproc_bold.nii.gz"])
@@ -107,7 +137,12 @@ def test_a_tr_in_milliseconds_stops_the_study_unless_overruled(locate):
     ],
 )
 def test_defaults_follow_what_is_given(locate, source, raw, strategy):
-    files = {"01.nii": "", "atlas.nii": "", "own.tsv": "pulse", "fmriprep.tsv": "a_comp_cor_00"}
+    files = {
+        "01.nii": "",
+        "atlas.nii": "",
+        "own.tsv": "pulse\n1",
+        "fmriprep.tsv": "a_comp_cor_00\n1",
+    }
     found = locate(files, path="{participant_id}.nii", **source)
     assert found["scans"]["01"]["raw"] == raw
     assert found["settings"]["job"]["steps"]["denoise"]["strategy"] == strategy
@@ -131,7 +166,7 @@ def test_parts_of_a_strategy_reach_the_job_and_the_methods(locate):
         ({"atlas": {"regions": "xy.csv"}}, "no column 'z'"),
         ({"denoise": {"lowpass": 0.1}}, "Did you mean 'low_pass'"),
         ({"denoise": "song"}, "song2018"),
-        ({"lesion": "masks/{participant_id}.nii"}, "nobody has a file"),
+        ({"lesion": "masks/{participant_id}.nii"}, "nobody has a `lesion` mask"),
         ({"resemblance": {"reference": {"participant_id": "01"}}}, "has 1 scans"),
         ({"resemblance": {"templates": "maps/{network}.nii"}}, "matches no file"),
     ],

@@ -96,7 +96,7 @@ def test_an_atlas_lands_on_the_right_tissues_despite_a_lesion(siemens):
 def test_an_image_that_is_no_brain_is_refused_an_atlas(siemens):
     brain = siemens[0].brain.copy()
     brain[: len(brain) // 2] = False
-    with pytest.raises(ScanRejected, match="template registration failed"):
+    with pytest.raises(ScanRejected, match="registration failed"):
         atlas_regions(replace(siemens[0], t1w=None, brain=brain), tissue_atlas(), None)
 
 

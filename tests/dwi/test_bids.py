@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import scan2marker
 from scan2marker.errors import StudyError
-from scan2marker.study.bids import BidsFolder, differing_entities
+from scan2marker.study.bids import BidsFolder, differing_entities, parse, read_sidecar
 
 
 def folder(root, *names, documents=None):
@@ -125,3 +127,26 @@ def test_nothing_heavy_is_imported():
     code = "import sys, scan2marker.study.bids; sys.exit('numpy' in sys.modules)"
     library = Path(scan2marker.__file__).parents[1]
     assert subprocess.run([sys.executable, "-c", code], cwd=library).returncode == 0
+
+
+LABELS = st.text("abAB019", min_size=1, max_size=4)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(entities=st.dictionaries(st.sampled_from(["sub", "ses", "acq", "desc"]), LABELS))
+def test_a_name_gives_back_its_entities(entities):
+    file = parse(Path(), "".join(f"{k}-{v}_" for k, v in entities.items()) + "dwi.nii.gz")
+    assert (file.entities, file.suffix, file.extension) == (entities, "dwi", ".nii.gz")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(parts=st.lists(st.sampled_from(["run", "sub", "-", "_", ".", "01", "²", "٣", " ", "nii"])))
+def test_any_name_is_parsed_or_passed_over(parts):
+    file = parse(Path(), name := "".join(parts))
+    assert file is None or name.endswith(file.suffix + file.extension)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_sidecar_in_any_encoding(tmp_path, encoding):
+    (tmp_path / "a.json").write_text('{"InstitutionName": "Hôpital", "EchoTime": 0.08}', encoding)
+    assert read_sidecar(tmp_path / "a.json")["EchoTime"] == 0.08

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from damage import damaged
 from dwi.phantoms import AFFINE, real_run, scheme, write_scan
 from scan2marker.dwi.flips import check_axes
 from scan2marker.dwi.mask import brain_mask
 from scan2marker.dwi.series import combine_runs, read_run
 from scan2marker.dwi.tensor import fit_tensors
-from scan2marker.errors import ScanRejected
+from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.io.gradients import check_scheme, describe_shells, read_gradients
 
 
@@ -21,6 +24,7 @@ def read(tmp_path, bval, bvec, volumes=4):
     [
         ("0 1000 1000 1000", "0 1 0 0\n0 0 1 0\n0 0 0 1\n\n"),
         ("5\r\n1000\r\n1000\r\n1000\r\n", "0.6 0.8 0\n1 0 0\n0 0.99 0\n0 0 1"),
+        ("0;1000,0;1000;1000;", "# x y z\n0,0 1,0 0 0\n0 0 1,0 0\n0 0 0 1,0"),
         ("1.3,1000,1000,1000", "nan\t1\t0\t0\nnan\t0\t1\t0\nnan\t0\t0\t1"),
     ],
 )
@@ -34,7 +38,7 @@ def test_layouts_and_spellings_of_b0_read_alike(tmp_path, bval, bvec):
     ("bval", "bvec", "reason"),
     [
         ("0 1000 1000", "0 1 0 0\n0 0 1 0\n0 0 0 1", "3 b-values, but the image has 4"),
-        ("", "0 1 0 0\n0 0 1 0\n0 0 0 1", "0 b-values"),
+        ("", "0 1 0 0\n0 0 1 0\n0 0 0 1", "a.bval: the file is empty"),
         ("0 1000 1000 1000", "0 1 0\n0 0 1\n0 0 0", "is 3 × 3"),
         ("0 1000 1000 1000", "0 1 0 0\n0 0 1\n0 0 0 1", "not a table"),
         ("0 1000 1000 1000", "0 1 0 0\n0 0 0.5 0\n0 0 0 1", "vector 3 has length 0.50"),
@@ -45,6 +49,37 @@ def test_layouts_and_spellings_of_b0_read_alike(tmp_path, bval, bvec):
 def test_bad_gradient_files_are_named(tmp_path, bval, bvec, reason):
     with pytest.raises(ScanRejected, match=reason):
         read(tmp_path, bval, bvec)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    count=st.integers(6, 40),
+    turned=st.booleans(),
+    form=st.sampled_from(["%g", "%.6f", "%+.8e", "%12.6f"]),
+    between=st.sampled_from([" ", "\t", ",", ";", ", "]),
+    newline=st.sampled_from(["\n", "\r\n", " \n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_layout_gives_the_same_gradients(
+    tmp_path_factory, count, turned, form, between, newline, encoding
+):
+    bvals, vectors = scheme(directions=count)
+    paths = [tmp_path_factory.getbasetemp() / name for name in ("any.bval", "any.bvec")]
+    for path, rows in zip(paths, (bvals[None], vectors.T), strict=True):
+        np.savetxt(path, rows.T if turned else rows, form, between, newline, encoding=encoding)
+    found = read_gradients(*paths, len(bvals))
+    assert np.array_equal(found[0], bvals) and np.allclose(found[1], vectors, atol=1e-5)
+
+
+def test_a_damaged_bvec_gives_unit_vectors_or_is_named(tmp_path):
+    read(tmp_path, "0 1000 1000 1000", text := "0 1.0 0 0.6\n0 0 1.0 0.8\n0 0 0 0.0\n")
+    for copy in damaged(text.encode(), 100):
+        (tmp_path / "a.bvec").write_bytes(copy)
+        try:
+            vectors = read_gradients(tmp_path / "a.bval", tmp_path / "a.bvec", 4)[1]
+            assert set(np.linalg.norm(vectors, axis=1).round(9)) <= {0, 1}
+        except ScanRejected as reason:
+            assert "a.bvec" in str(reason)
 
 
 def test_jitter_stays_within_a_shell():
@@ -87,9 +122,8 @@ def check_siemens(shared_data, tmp_path, change, axes="x,y,z", storage="LAS"):
     np.savetxt(run[2], change(np.loadtxt(run[2])))
     series = read_run(*run, axes)
     mask = brain_mask(series)
-    check_axes(
-        series, mask, fit_tensors(series.attenuation(mask), series.bvals, series.vectors), axes
-    )
+    tensors = fit_tensors(series.attenuation(mask), series.bvals, series.vectors)
+    check_axes(series, mask, tensors, run[2], axes)
 
 
 @pytest.mark.parametrize(
@@ -102,14 +136,25 @@ def test_a_flipped_axis_is_named_as_the_file_has_it_and_the_remedy_works(
         return rows * [[-1 if name == axis else 1] for name in "xyz"]
 
     with pytest.raises(
-        ScanRejected, match=f"file the gradients' {axis} axis is flipped:"
+        StudyError, match=f"a.bvec: the gradients' {axis} axis is flipped:"
     ) as caught:
         check_siemens(shared_data, tmp_path, flip, storage=storage)
     check_siemens(shared_data, tmp_path, flip, str(caught.value).split('"')[1], storage)
 
 
 def test_swapped_axes_and_a_needless_remedy_are_named(shared_data, tmp_path):
-    with pytest.raises(ScanRejected, match=r"swapped \(z,x,y\)"):
+    with pytest.raises(StudyError, match=r"swapped \(z,x,y\)"):
         check_siemens(shared_data, tmp_path, lambda rows: rows[[1, 2, 0]])
-    with pytest.raises(ScanRejected, match="right without `gradient_axes`"):
+    with pytest.raises(StudyError, match="right without `gradient_axes`"):
         check_siemens(shared_data, tmp_path, lambda rows: rows, "x,-y,z")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_vectors_of_other_volumes_exclude_the_scan_and_stop_nothing(shared_data, tmp_path, seed):
+    def shuffle(rows):
+        weighted = np.flatnonzero(rows.any(axis=0))
+        rows[:, weighted] = rows[:, np.random.default_rng(seed).permutation(weighted)]
+        return rows
+
+    with pytest.raises(ScanRejected, match="form no bundles"):
+        check_siemens(shared_data, tmp_path, shuffle)

@@ -54,7 +54,7 @@ def test_only_runs_of_one_protocol_are_joined(tmp_path):
     source = planned(tmp_path, bids=".")
     joined = ["sub-01_acq-high_run-2_dwi.nii.gz", "sub-01_acq-low_dwi.nii.gz"]
     assert image_names(source["scans"]["01"]) == joined
-    assert source["scans"]["01"]["facts"]["phase_encoding"] == "j"
+    assert source["scans"]["01"]["phase_encoding"] == "j"
     assert "acq-back" in source["warnings"][0]
     chosen = planned(tmp_path, bids=".", entities={"acq": "late"})
     assert image_names(chosen["scans"]["01"]) == ["sub-01_acq-late_dwi.nii.gz"]
@@ -72,6 +72,15 @@ def test_sessions_and_near_misses_are_never_guessed(tmp_path):
         planned(tmp_path, ["1"], bids=".", session="a")
 
 
+def test_trusting_one_scans_gradients_changes_no_other_job(tmp_path):
+    for name in "01", "02":
+        empty_run(tmp_path, f"sub-{name}/dwi/sub-{name}_dwi")
+    before = planned(tmp_path, ["01", "02"], bids=".")
+    after = planned(tmp_path, ["01", "02"], bids=".", trust_gradients="02")
+    assert (before["settings"], before["scans"]["01"]) == (after["settings"], after["scans"]["01"])
+    assert [scan["check_gradients"] for scan in after["scans"].values()] == [True, False]
+
+
 def test_freesurfers_own_t1w_is_preferred_and_controls_need_no_lesion_mask(tmp_path):
     for name in "01", "02":
         empty_run(tmp_path, f"sub-{name}/dwi/sub-{name}_dwi")
@@ -85,9 +94,9 @@ def test_freesurfers_own_t1w_is_preferred_and_controls_need_no_lesion_mask(tmp_p
         "lesion": "{participant_id}/lesion.nii",
     }
     scans = planned(tmp_path, ["01", "02"], bids=".", **own)["scans"]
-    assert scans["01"]["files"]["t1w"]["path"].endswith("brain.mgz")
-    assert scans["02"]["files"]["t1w"]["path"].endswith("T1w.nii.gz")
-    assert ["lesion" in scan["files"] for scan in scans.values()] == [True, False]
+    assert scans["01"]["t1w"]["path"].endswith("brain.mgz")
+    assert scans["02"]["t1w"]["path"].endswith("T1w.nii.gz")
+    assert ["lesion" in scan for scan in scans.values()] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +105,7 @@ def test_freesurfers_own_t1w_is_preferred_and_controls_need_no_lesion_mask(tmp_p
         ({"bids": "."}, "either `path` or `bids`"),
         ({"parcellation": "01.nii.gz", "atlas": "aal116"}, "either `parcellation` or `atlas`"),
         ({"gradient_axes": "x,x,z"}, "once each"),
+        ({"gradient_axes": "{participant_id}"}, "for 01: name x, y and z"),
         ({"tractogram": "a.vtk"}, r"\.tck, \.trk or \.trx"),
         ({"lesion": "{participant_id}_lesion.nii"}, "nobody has a `lesion` mask"),
         ({"mask": "{participant_id}_mask.nii"}, "no file .*01_mask.nii"),
@@ -144,11 +154,21 @@ def test_a_study_goes_from_raw_bids_and_qsiprep_to_features_and_excludes_bad_sca
     study = write_study(
         folder, ["01", "02", "03", "04"], inputs, features=["raw.strength", "raw.fa.edges"]
     )
-    scan2marker(study, "--cores", "2", "features", cwd=tmp_path)
-
     results = tmp_path / "results/s"
+    stopped = scan2marker(study, "-c2", "--keep-going", "features", cwd=tmp_path, ok=False).stderr
+    assert "sub-03_dwi.bvec: the gradients' z axis is flipped" in stopped
+    assert 'gradient_axes: "x,y,-z"' in stopped
+    done = {path: path.stat().st_mtime_ns for path in results.glob("work/scans/*/*.bundle")}
+
+    (folder / "people.tsv").write_text("participant_id\taxes\n01\t\n02\t\n03\tx,y,-z\n04\t\n")
+    study.write_text(
+        study.read_text().replace("bids: data", "bids: data\n    gradient_axes: '{axes}'")
+    )
+    scan2marker(study, "--cores", "2", "features", cwd=tmp_path)
+    assert len(done) == 4 and done == {path: path.stat().st_mtime_ns for path in done}
+
     edges = table(results / "features/raw.edges.tsv")
-    assert edges.index.tolist() == ["01", "02"]
+    assert edges.index.tolist() == ["01", "02", "03"]
     assert edges.loc["02", WEAKENED] < 0.8 * edges.loc["01", WEAKENED]
     clean = table(results / "features/clean.edges.tsv")
     assert np.corrcoef(clean.loc["01"], edges.loc["01"])[0, 1] > 0.95
@@ -161,8 +181,7 @@ def test_a_study_goes_from_raw_bids_and_qsiprep_to_features_and_excludes_bad_sca
     assert table(results / "connectomes/raw.count/01.tsv").to_numpy().sum() > 3000
     assert 30 < table(results / "connectomes/raw.length/01.tsv").loc[*WEAKENED.split("--")] < 70
 
-    quality = (results / "qc/scans/raw.tsv").read_text()
-    assert "z axis is flipped" in quality and "truncated or corrupt" in quality
+    assert "truncated or corrupt" in (results / "qc/scans/raw.tsv").read_text()
     pictures = {path.name for path in (results / "qc/pictures/raw").glob("01_*.png")}
     kinds = "colour_fa", "parcellation", "tractogram", "fit_error", "matrix"
     assert pictures == {f"01_{kind}.png" for kind in kinds}

@@ -71,7 +71,7 @@ def test_images_get_their_companions(tmp_path):
     fill_in(tmp_path / "study.yaml", preprocessed="false", positive="patient")
     inputs = make_plan(tmp_path / "study.yaml")["inputs"]
     assert inputs["fmri"]["scans"]["003"]["t1w"]["path"] == str(root / "p003/T1.nii.gz")
-    assert inputs["tracts"]["scans"]["003"]["files"]["t1w"]["path"] == str(root / "p003/T1.nii.gz")
+    assert inputs["tracts"]["scans"]["003"]["t1w"]["path"] == str(root / "p003/T1.nii.gz")
 
 
 def test_dicom_folders_are_scans_and_an_rtstruct_is_their_mask(shared_data, tmp_path):

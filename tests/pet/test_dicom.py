@@ -1,20 +1,29 @@
 import json
 import shutil
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pydicom
 import pytest
 
+from damage import damaged
 from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import read_mask, read_volume
 from scan2marker.images.resample import resample
-from scan2marker.pet.dicom_suv import PHILIPS_ACTIVITY, PHILIPS_SUV, body_of, suv_factors
 from scan2marker.pet.rtstruct import read_structures
 from scan2marker.pet.visit import read_visit
+from scan2marker.study.pet_dicom import (
+    PHILIPS_ACTIVITY,
+    PHILIPS_SUV,
+    body_of,
+    check_series,
+    suv_factors,
+)
 from scan2marker.study.pet_method import VisitFiles
 from scan2marker.study.pet_suv import Body
+from scan2marker.workflow.plan import make_plan
 
 REFERENCE_SERIES = [
     f"DRO_{group}_{case}" for group, count in enumerate([1, 1, 6, 5, 3, 1]) for case in range(count)
@@ -129,6 +138,35 @@ def test_a_header_that_cannot_give_suv_is_an_error_naming_the_field(edited, fiel
     assert not any(private in text.replace(str(folder), "") for private in ("PHANTOM", "202"))
 
 
+def test_a_missing_field_is_found_before_any_job(edited):
+    folder = edited(PatientWeight=None)
+    (folder / "people.tsv").write_text("participant_id\n01\n")
+    study = "name: s\nparticipants: people.tsv\ninputs: {pet: {kind: pet, path: ., weight: %s}}"
+    (folder / "s.yaml").write_text(study % "null")
+    with pytest.raises(StudyError, match="PatientWeight is missing from the DICOM header; set"):
+        make_plan(folder / "s.yaml")
+    (folder / "s.yaml").write_text(study % 70)
+    damaged_slice = min(folder.glob("*.dcm"))
+    damaged_slice.write_bytes(damaged_slice.read_bytes()[:700])
+    assert list(make_plan(folder / "s.yaml")["inputs"]["pet"]["scans"]) == ["01"]
+
+
+def test_a_dose_in_millicuries_is_refused(edited):
+    """10 would pass for MBq, and gives SUVs of up to 150."""
+    with pytest.raises(StudyError, match="times the injected dose"):
+        read(edited(RadionuclideTotalDose=10, PixelSpacing=[8, 8]))
+
+
+def test_a_damaged_header_gives_suv_or_a_message(edited):
+    path = min(edited().iterdir())
+    content = path.read_bytes()
+    for copy in damaged(content, 80, within=len(content) - 2 * 256**2):
+        path.write_bytes(copy)
+        with suppress(ScanRejected, StudyError):
+            check_series(path.parent, Body())
+            assert np.isfinite(read(path.parent).suv.affine).all()
+
+
 def test_weight_in_grams_or_from_the_study(edited):
     assert read(edited(PatientWeight=70000)).suv.data.max() == pytest.approx(4, abs=0.005)
     assert read(edited(), weight=35).suv.data.max() == pytest.approx(2, abs=0.005)
@@ -168,7 +206,11 @@ def test_a_coronal_series_with_oblong_pixels_lands_in_its_place(edited):
     assert suv.points(suv.data > 5).tolist() == [[-(5 + 20 * 3), -7, 100 - 10 * 2]]
 
 
-def test_contours_on_finer_slices_with_a_hole(dicom_data, tmp_path):
+GRID = Image(np.zeros((8, 8, 6)), np.diag([-4.0, -4, 4, 1]))
+
+
+@pytest.fixture
+def ring(dicom_data, tmp_path):
     file = pydicom.dcmread(next((dicom_data / "DRO/DRO_0_0/RS").iterdir()))
     file.ROIContourSequence[0].ContourSequence = []
     for z in np.arange(3.5, 13):
@@ -178,8 +220,28 @@ def test_contours_on_finer_slices_with_a_hole(dicom_data, tmp_path):
             contour.ContourData = [low, low, z, high, low, z, high, high, z, low, high, z]
             file.ROIContourSequence[0].ContourSequence.append(contour)
     file.save_as(tmp_path / "rs.dcm")
-    grid = Image(np.zeros((8, 8, 6)), np.diag([-4.0, -4, 4, 1]))
-    expected = np.zeros(grid.shape)
+    return tmp_path / "rs.dcm"
+
+
+def test_contours_on_finer_slices_with_a_hole(ring):
+    expected = np.zeros(GRID.shape)
     expected[1:6, 1:6, 1:4] = 1
     expected[3, 3] = 0
-    np.testing.assert_array_equal(read_structures(tmp_path / "rs.dcm", grid, []), expected)
+    np.testing.assert_array_equal(read_structures(ring, GRID, []), expected)
+
+
+def test_a_damaged_structure_set_gives_labels_or_a_message(ring):
+    content = ring.read_bytes()
+    for copy in damaged(content, 150):
+        ring.write_bytes(copy)
+        with suppress(ScanRejected, StudyError):
+            assert read_structures(ring, GRID, []).max() <= 1
+
+
+def test_a_structure_set_cut_anywhere_never_gives_a_smaller_lesion(ring):
+    content, whole = ring.read_bytes(), read_structures(ring, GRID, [])
+    for size in range(0, len(content), 29):
+        ring.write_bytes(content[:size])
+        with suppress(ScanRejected, StudyError):
+            labels = read_structures(ring, GRID, [])
+            assert not labels.any() or np.array_equal(labels, whole)

@@ -7,8 +7,9 @@ import pytest
 from scipy import ndimage
 
 from scan2marker.errors import StudyError
+from scan2marker.images.boxes import bounds
 from scan2marker.pet.radiomics import catalogue, matrices, texture, uptake
-from scan2marker.pet.radiomics.box import bounds, crop, quantise
+from scan2marker.pet.radiomics.box import crop, quantise
 from scan2marker.pet.radiomics.catalogue import FEATURES, NAMES
 from scan2marker.pet.radiomics.coding import coding_features
 from scan2marker.pet.radiomics.extract import lesion_features

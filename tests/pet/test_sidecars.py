@@ -1,7 +1,10 @@
 import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.integrate import quad
 
 from scan2marker.errors import StudyError
@@ -62,6 +65,10 @@ def test_a_missing_field_is_named(field):
     [
         (STATIC, None, None, "weight is missing"),
         (STATIC | {"InjectedRadioactivity": 4e8}, 80, None, "4e\\+08 MBq is implausible"),
+        (STATIC | {"InjectedRadioactivityUnits": "mCi"}, 80, None, "14800 MBq is implausible"),
+        (STATIC | {"InjectedRadioactivity": 5550}, 80, None, "5550 MBq is implausible"),
+        (STATIC | {"ImageDecayCorrected": "yes"}, 80, None, "write true or false"),
+        (DYNAMIC | {"FrameDuration": [900, 600, 1800]}, 80, (0, 30), "may be end times"),
         (STATIC | {"InjectionStart": "10:35"}, 80, None, "InjectionStart is '10:35'"),
         (STATIC | {"Units": "counts"}, 80, None, "Units is 'counts'"),
         (DYNAMIC, 80, None, "set `window`"),
@@ -92,3 +99,19 @@ def test_lean_mass_needs_height_and_sex():
     assert np.isnan(Body.parse(60, 170, "O").lean_fraction())
     with pytest.raises(StudyError, match="weight of 70000"):
         Body.parse(70000, None, None)
+
+
+VALUES = st.sampled_from(
+    [None, True, "", "x", "1,5", -1, 0, 1e-320, 1e308, 10**400, np.nan, [], {}]
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    changes=st.dictionaries(st.sampled_from(list(DYNAMIC)), VALUES | st.lists(VALUES), max_size=2),
+    corrected=st.booleans(),
+)
+def test_any_sidecar_gives_finite_factors_or_a_message(changes, corrected):
+    with suppress(StudyError):
+        factors = frame_factors(DYNAMIC | {"ImageDecayCorrected": corrected} | changes, 80, (5, 25))
+        assert np.isfinite(factors).all() and sum(factors) > 0

@@ -1,6 +1,5 @@
 """Noise regressors and outlying volumes, from a confounds table or from the image itself."""
 
-import json
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,45 +10,22 @@ from scipy import linalg, sparse
 
 from scan2marker.bold.denoise import censor, without
 from scan2marker.bold.run import Run
-from scan2marker.errors import ScanRejected
+from scan2marker.errors import ScanRejected, StudyError
+from scan2marker.io.confounds import FD, MOTION, column_name, read_confounds
+from scan2marker.study.bids import read_sidecar
 from scan2marker.study.denoising import Denoising
 
-MOTION = ["trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z"]
-FD = "framewise_displacement"
 HEAD_RADIUS_MM = 50
 IQR_PER_SD = 1.349
 SAMPLED_VOXELS = 10_000
-NOT_REGRESSORS = re.compile(rf"{FD}|dvars|rmsd|^Unnamed|non_steady_state", re.IGNORECASE)
-# fMRIPrep before 1.2 wrote CamelCase.
-EARLY_NAMES = dict(zip(["X", "Y", "Z", "RotX", "RotY", "RotZ"], MOTION, strict=True)) | {
-    "WhiteMatter": "white_matter",
-    "CSF": "csf",
-    "GlobalSignal": "global_signal",
-    "FramewiseDisplacement": FD,
-    "stdDVARS": "std_dvars",
-    "aCompCor": "a_comp_cor_",
-    "AROMAAggrComp": "aroma_motion_",
-    "NonSteadyStateOutlier": "non_steady_state_outlier",
-}
+NOT_REGRESSORS = re.compile(rf"{FD}|dvars|rmsd|^unnamed|non_steady_state")
 
 
-def read_confounds(path: Path) -> pd.DataFrame:
-    """Any generation of fMRIPrep's table, SPM's rp_*.txt, FSL's .par, or columns of one's own."""
+def confounds_table(path: Path) -> pd.DataFrame:
     try:
-        with path.open(encoding="utf-8-sig") as lines:
-            first = lines.readline()
-        separator = "\t" if "\t" in first else "," if "," in first else r"\s+"
-        has_header = bool(re.search(r"[^\d\s,.eE+-]", re.sub(r"(?i)n/a|nan", "", first)))
-        table = pd.read_csv(path, sep=separator, header=0 if has_header else None).astype(float)
-    except ValueError as error:
-        raise ScanRejected(f"{path.name} is not a table of numbers: {error}") from error
-    if table.shape[1] == 6 and not has_header and path.suffix == ".par":
-        table.columns = pd.Index(MOTION[3:] + MOTION[:3])
-    elif table.shape[1] == 6 and not has_header and path.name.startswith("rp_"):
-        table.columns = pd.Index(MOTION)
-    table = table.rename(columns=_current_name).rename(columns=_compcor_names(path))
-    # Differences have no first value.
-    return pd.concat([table[:2].bfill(), table[2:]])
+        return pd.DataFrame(read_confounds(path)).rename(columns=_compcor_names(path))
+    except StudyError as error:
+        raise ScanRejected(str(error)) from None
 
 
 def framewise_displacement(motion: np.ndarray) -> np.ndarray:
@@ -111,7 +87,7 @@ def regressors(run: Run, kept: np.ndarray, settings: Denoising) -> np.ndarray:
         parts.append(expanded(_tissue_mean(run, "global_signal")[:, None], settings.global_signal))
     for pattern in settings.columns:
         candidates = [name for name in run.confounds if not NOT_REGRESSORS.search(name)]
-        matches = [name for name in candidates if fnmatchcase(name, pattern)]
+        matches = [name for name in candidates if fnmatchcase(name, column_name(pattern))]
         parts.append(_columns(run, matches if matches or pattern == "*" else [pattern]))
     return np.hstack(parts)
 
@@ -179,24 +155,14 @@ def _robust_sd(values: np.ndarray) -> np.ndarray:
     return (high - low) / IQR_PER_SD
 
 
-def _current_name(column: str | int) -> str:
-    name = str(column + 1) if isinstance(column, int) else column.strip()
-    stem = name.rstrip("0123456789")
-    return EARLY_NAMES.get(stem, stem) + name[len(stem) :]
-
-
 def _compcor_names(path: Path) -> dict[str, str]:
     """From 1.4 to 20, every component is an a_comp_cor, and only the sidecar gives its tissue."""
     sidecar = path.with_suffix(".json")
-    if not sidecar.is_file():
-        return {}
-    try:
-        described = json.loads(sidecar.read_bytes())
-    except ValueError as error:
-        raise ScanRejected(f"{sidecar.name} is not JSON: {error}") from error
+    described = read_sidecar(sidecar) if sidecar.is_file() else {}
     letters = {"WM": "w", "CSF": "c"}
     return {
         name: letters[about["Mask"]] + name[1:]
         for name, about in described.items()
-        if name.startswith("a_comp_cor_") and about.get("Mask") in letters
+        if name.startswith("a_comp_cor_") and isinstance(about, dict)
+        if about.get("Mask") in ("WM", "CSF")
     }

@@ -8,7 +8,7 @@ and no step puts back what another removed (Lindquist 2019, doi:10.1002/hbm.2452
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import interpolate, linalg, ndimage, signal
+from scipy import linalg, ndimage
 
 from scan2marker.errors import ScanRejected
 from scan2marker.study.denoising import Denoising
@@ -88,6 +88,8 @@ def _filter(
     times: np.ndarray, tr: float, low: float, high: float, settings: Denoising
 ) -> np.ndarray:
     """Spans the first to the last kept volume, so that nothing is extrapolated."""
+    from scipy import interpolate, signal  # 0.4 s, which only this filter need pay
+
     span = np.arange(times[0], times[-1] + 1)
     degree = 3 if settings.interpolation == "cubic" and len(times) > 3 else 1
     bridged = interpolate.make_interp_spline(times, np.eye(len(times)), degree)(span)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scan2marker.atlases.atlas import Atlas
-from scan2marker.bold.confounds import read_confounds
+from scan2marker.bold.confounds import confounds_table
 from scan2marker.bold.run import Run, RunFiles
 from scan2marker.bold.tissues import pure_voxels, template_tissues
 from scan2marker.bold.voxels import gather
@@ -26,7 +26,7 @@ def preprocessed_run(
     """Without a mask, the brain is the atlas's regions and, in MNI space, the template's brain."""
     table = pd.DataFrame(index=range(file.count))
     if files.confounds:
-        table = read_confounds(Path(files.confounds))
+        table = confounds_table(Path(files.confounds))
         if len(table) != file.count:
             raise ScanRejected(
                 f"{Path(files.confounds).name} has {len(table)} rows for {file.count} volumes"

@@ -9,18 +9,18 @@ from nibabel.affines import from_matvec
 from nibabel.orientations import io_orientation
 from scipy import ndimage
 
-from scan2marker.bold.confounds import MOTION
 from scan2marker.bold.motion import correct_slice_timing, estimate_motion, realign
 from scan2marker.bold.run import Run, RunFiles
 from scan2marker.bold.tissues import pure_voxels, segment
 from scan2marker.bold.voxels import gather
 from scan2marker.errors import ScanRejected
 from scan2marker.images.image import Image
-from scan2marker.images.masks import epi_brain, grown
+from scan2marker.images.masks import dice, epi_brain, grown
 from scan2marker.images.nifti import ImageFile, read_mask, read_series, read_volume
 from scan2marker.images.registration import Transform
 from scan2marker.images.resample import Mapping, resample, resample_labels
 from scan2marker.images.template import Normalisation, align, evened, mni_template, normalise
+from scan2marker.io.confounds import MOTION
 from scan2marker.study.bold_steps import BoldSteps
 
 PLAUSIBLE_WIDTH_MM = (100, 600)
@@ -44,8 +44,8 @@ class RawScan:
         if not expected.data.any():
             raise ScanRejected("registration failed: the template ended up outside the image")
         found = resample(fit.epi.like(epi_brain(fit.epi)), series, order=0).data
-        dice = 2 * (found & expected.data).sum() / (found.sum() + expected.data.sum())
-        if dice >= self.steps.min_dice:
+        overlap = dice(found, expected.data)
+        if overlap >= self.steps.min_dice:
             self._first = self._first or fit
 
         # Dropout near air has no signal to give, whereas a dark nucleus within the brain has.
@@ -66,7 +66,7 @@ class RawScan:
 
         white = resample(template.white, series, fit.to_epi.to_fixed)
         table = pd.DataFrame(motion, columns=MOTION)
-        return Run(voxels, table, fit.to_epi, cache(tissues), fit.epi, [expected, white], dice)
+        return Run(voxels, table, fit.to_epi, cache(tissues), fit.epi, [expected, white], overlap)
 
     def _realigned(self, files: RunFiles, file: ImageFile) -> tuple[Image, np.ndarray]:
         _check_head(file)

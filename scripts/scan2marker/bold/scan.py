@@ -21,7 +21,7 @@ from scan2marker.study.denoising import Denoising
 
 
 @dataclass(frozen=True)
-class ScanFiles:
+class Acquisition:
     runs: list[RunFiles]
     raw: bool
     in_mni: bool = True
@@ -37,7 +37,7 @@ class Overlay:
 
 
 @dataclass(frozen=True)
-class Scan:
+class Signals:
     timeseries: np.ndarray
     """Kept volumes of all runs, by region. A region that is not covered is NaN."""
     coverage: np.ndarray
@@ -55,12 +55,16 @@ class Scan:
 class PoorScan(ScanRejected):
     """Rejected late enough that there is something to show."""
 
-    def __init__(self, reason: str, overlay: Overlay | None, scan: Scan | None = None) -> None:
+    def __init__(
+        self, reason: str, overlay: Overlay | None, signals: Signals | None = None
+    ) -> None:
         super().__init__(reason)
-        self.overlay, self.scan = overlay, scan
+        self.overlay, self.signals = overlay, signals
 
 
-def process_scan(files: ScanFiles, atlas: Atlas, steps: BoldSteps, seed_maps: bool = False) -> Scan:
+def process_scan(
+    files: Acquisition, atlas: Atlas, steps: BoldSteps, seed_maps: bool = False
+) -> Signals:
     """A run that is unusable is left out with a warning, as long as enough volumes remain."""
     denoising = steps.denoise or Denoising.model_validate("conn")
     load = _loader(files, atlas, steps)
@@ -102,7 +106,7 @@ def process_scan(files: ScanFiles, atlas: Atlas, steps: BoldSteps, seed_maps: bo
     if not present.all():
         warnings.append(f"poorly covered, so missing: {some(np.array(atlas.names)[~present], 30)}")
     maps = seeds.maps(atlas, present, files.in_mni) if seeds else None
-    scan = Scan(timeseries, coverage, qualities, overlay, warnings, maps)
+    scan = Signals(timeseries, coverage, qualities, overlay, warnings, maps)
     if lack := _shortfall(len(timeseries), present, steps):
         raise PoorScan("; ".join([lack, *refused]), overlay, scan)
     return scan
@@ -116,7 +120,7 @@ def region_signals(run: Run, atlas: Atlas) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _loader(
-    files: ScanFiles, atlas: Atlas, steps: BoldSteps
+    files: Acquisition, atlas: Atlas, steps: BoldSteps
 ) -> Callable[[RunFiles, ImageFile], Run]:
     if files.raw:
         from scan2marker.bold.raw import RawScan  # only raw runs pay for importing numba
@@ -126,7 +130,7 @@ def _loader(
 
 
 def _long_enough(
-    files: ScanFiles, steps: BoldSteps, refused: list[str]
+    files: Acquisition, steps: BoldSteps, refused: list[str]
 ) -> list[tuple[RunFiles, ImageFile]]:
     """From the headers alone, so that a short scan costs no registration."""
     dropped = steps.dropped(files.raw)
@@ -185,6 +189,6 @@ def _labels(run: Run, atlas: Atlas, raw: bool) -> Image:
     return atlas.picture(run.voxels.grid, run.transform.to_fixed if raw else None)
 
 
-def _of_run(files: ScanFiles, run: RunFiles, reason: ScanRejected) -> str:
+def _of_run(files: Acquisition, run: RunFiles, reason: ScanRejected) -> str:
     name = Path(run.path).name
     return str(reason) if len(files.runs) == 1 or name in str(reason) else f"{name}: {reason}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from nibabel.affines import apply_affine
 from scipy import sparse
 
 from scan2marker.images.image import Image
@@ -35,7 +36,7 @@ class Voxels:
 
     def points(self) -> np.ndarray:
         voxels = np.column_stack(np.unravel_index(self.index, self.grid.shape, order="F"))
-        return voxels @ self.grid.affine[:3, :3].T + self.grid.affine[:3, 3]
+        return apply_affine(self.grid.affine, voxels)
 
     def blocks(self) -> Iterator[slice]:
         """Columns in pieces, so that no temporary is as large as the run."""

@@ -13,6 +13,8 @@ class Acquisition:
     preprocessed: bool = False
     fsl_gradients: bool = True
     """False for QSIPrep's, which are in plain voxel axes."""
+    gradient_axes: str = "x,y,z"
+    check_gradients: bool = True
     t1w: Path | None = None
     t1w_aligned: bool = False
     """Whether the T1w already lies in the diffusion image's world, as QSIPrep's does."""
@@ -28,6 +30,4 @@ class Options:
 
     seed: int
     streamlines: int
-    gradient_axes: str = "x,y,z"
-    check_gradients: bool = True
     max_motion: float = 3.0

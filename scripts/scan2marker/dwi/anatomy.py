@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from nibabel.affines import apply_affine, from_matvec
+from nibabel.affines import apply_affine
 from scipy import ndimage
 
 from scan2marker.dwi.mask import COIL_MM, flattened
 from scan2marker.dwi.series import Series
 from scan2marker.errors import ScanRejected
-from scan2marker.images.image import Image
-from scan2marker.images.masks import foreground, grown, largest_part
+from scan2marker.images.boxes import widened
+from scan2marker.images.image import Image, translation
+from scan2marker.images.masks import dice, grown, head_of
 from scan2marker.images.registration import AFFINE, RIGID, SYN, Stage, Transform, register
 from scan2marker.images.resample import coarsened, resample
-from scan2marker.images.template import SPACING_MM, mni_template
+from scan2marker.images.template import SPACING_MM, crown, mni_template, plausible
 
 TO_T1W = Stage("Rigid[0.2]", "100x50x15", "4x2x1", "4x2x0")
 # Farther apart than this, the two headers are not of one session.
@@ -44,7 +45,7 @@ def fill_lesions(image: Image, lesion: np.ndarray) -> Image:
     lesions, _ = ndimage.label(lesion, np.ones((3, 3, 3)))
     filled, reach = image.data.copy(), int(np.ceil(3 / image.spacing.min()))
     for number, tight in enumerate(ndimage.find_objects(lesions), 1):
-        box = tuple(slice(max(side.start - reach, 0), side.stop + reach) for side in tight)
+        box = widened(tight, reach)
         inside = lesions[box] == number
         rim = ndimage.binary_dilation(inside, iterations=reach) & ~lesion[box]
         if rim.any():
@@ -55,9 +56,9 @@ def fill_lesions(image: Image, lesion: np.ndarray) -> Image:
 def align_t1w(contrast: Image, brain: np.ndarray, t1w: Image) -> np.ndarray:
     """The rigid matrix from the diffusion image's world to the T1w's."""
     t1w = coarsened(t1w, SPACING_MM)
-    head = t1w.points(largest_part(ndimage.binary_opening(foreground(t1w.data))))
-    shift = _crown(head) - [0, 0, SCALP_MM] - _crown(contrast.points(brain))
-    start = from_matvec(np.eye(3), shift * (np.linalg.norm(shift) > SAME_SESSION_MM))
+    scalp, cortex = crown(t1w.points(head_of(t1w)), CAP_MM), crown(contrast.points(brain), CAP_MM)
+    shift = scalp - [0, 0, SCALP_MM] - cortex
+    start = translation(shift * (np.linalg.norm(shift) > SAME_SESSION_MM))
     near = contrast.like(grown(contrast.like(brain), 3))
     return register(_coarse(contrast), t1w, [TO_T1W], start, near).matrix
 
@@ -82,19 +83,17 @@ def fit_template(image: Image, brain: np.ndarray, scanned: np.ndarray) -> Templa
     """`image` has T1 contrast. Where `scanned` is false it is unknown, not empty."""
     template = mni_template()
     stripped = image.like((flattened(image, brain, 2 * COIL_MM) * brain).astype(np.float32))
-    start = _crown(image.points(brain)) - _crown(template.brain.points(template.brain.data))
-    stages, valid = [RIGID, AFFINE, SYN], image.like(scanned)
-    transform = register(template.t1w, stripped, stages, from_matvec(np.eye(3), start), None, valid)
+    ours, theirs = image.points(brain), template.brain.points(template.brain.data)
+    start, valid = translation(crown(ours, CAP_MM) - crown(theirs, CAP_MM)), image.like(scanned)
+    transform = register(template.t1w, stripped, [RIGID, AFFINE, SYN], start, None, valid)
     # The affine part alone is judged: a warp can press any blob into the template's outline.
     expected = resample(template.brain, image, Transform(transform.matrix).to_fixed, 0).data
-    overlap = 2 * (expected & brain).sum() / ((expected & scanned).sum() + brain.sum())
-    stretches = np.linalg.svd(transform.matrix[:3, :3], compute_uv=False)
-    if overlap < LEAST_OVERLAP or stretches.min() < 0.6 or stretches.max() > 1.4:
+    if (overlap := dice(expected & scanned, brain)) < LEAST_OVERLAP:
         raise ScanRejected(
-            f"template registration failed (Dice {overlap:.2f}, scales {stretches.min():.2f} "
-            f"to {stretches.max():.2f}); check the header and the mask, or give a parcellation"
+            f"template registration failed (Dice {overlap:.2f}); check the header and the mask, "
+            "or give a parcellation"
         )
-    return TemplateFit(transform, float(overlap))
+    return TemplateFit(plausible(transform), overlap)
 
 
 def displaced(grid: Image, shifts: np.ndarray, axis: int, points: np.ndarray) -> np.ndarray:
@@ -102,12 +101,6 @@ def displaced(grid: Image, shifts: np.ndarray, axis: int, points: np.ndarray) ->
     voxels = apply_affine(np.linalg.inv(grid.affine), points).T
     moved = ndimage.map_coordinates(shifts, voxels, order=1, mode="nearest")
     return points + moved[:, None] * grid.affine[:3, axis]
-
-
-def _crown(points: np.ndarray) -> np.ndarray:
-    """The top of a head or a brain, which scans cover more reliably than the bottom."""
-    top = np.quantile(points[:, 2], 0.999)
-    return np.append(points[points[:, 2] > top - CAP_MM, :2].mean(axis=0), top)
 
 
 def _coarse(image: Image) -> Image:

@@ -5,17 +5,20 @@ doi:10.1016/j.media.2014.05.012
 """
 
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
 from scan2marker.dwi.series import Series, changed_axes
 from scan2marker.dwi.tensor import Tensors
-from scan2marker.errors import ScanRejected
+from scan2marker.errors import ScanRejected, StudyError
 
 SEEDS = 1000
 LONGEST_MM = 100
 # In real scans the right axes win by a factor of about 2.
 CLEARLY_LONGER = 1.25
+# The best change over the median one: 2 or more in real scans, and about 1.2 with shuffled vectors.
+COHERENT = 1.4
 # Negating every axis changes nothing, so one negated axis covers two.
 CHANGES = [
     ",".join("-" * (row == negated) + axis for row, axis in enumerate(order))
@@ -24,9 +27,20 @@ CHANGES = [
 ]
 
 
-def check_axes(series: Series, mask: np.ndarray, tensors: Tensors, applied: str = "x,y,z") -> None:
-    """`applied` is the change already made on reading; the message speaks of the file itself."""
+def check_axes(
+    series: Series, mask: np.ndarray, tensors: Tensors, bvec: Path, applied: str = "x,y,z"
+) -> None:
+    """Wrong axes stop the study, as other scans will share them. A poor scan is only excluded.
+
+    `applied` is the change already made on reading; the message speaks of the file itself.
+    """
     lengths = streamline_lengths(series, mask, tensors, applied)
+    if max(lengths.values()) < COHERENT * np.median(list(lengths.values())):
+        raise ScanRejected(
+            "its tensors form no bundles, however the gradient axes are turned: look for noise, "
+            f"lost signal, or vectors in {bvec.name} that are not these volumes'. "
+            "`trust_gradients` keeps the scan"
+        )
     strong = tensors.direction[tensors.fa >= 0.5 * tensors.single_fibre_fa()]
     if np.linalg.eigvalsh(strong.T @ strong)[1] < 0.1 * len(strong):
         # All fibres are parallel: a swap wins whenever the sample is wider than it is long.
@@ -38,10 +52,12 @@ def check_axes(series: Series, mask: np.ndarray, tensors: Tensors, applied: str 
     # In a flat phantom some changes look alike. The simplest of those comes first.
     best = [change for change, length in lengths.items() if length >= 0.93 * longest]
     best = [change for change in best if _swaps(change) == _swaps(best[0])]
-    raise ScanRejected(
-        f"in the .bvec file {' or '.join(map(_describe, best))}: streamlines are {supplied:.0f} mm "
-        f"long as supplied and {longest:.0f} mm when that is mended. Mend the file, or set "
-        f'`gradient_axes: "{max(best, key=lengths.__getitem__)}"`'
+    raise StudyError(
+        f"{bvec}: {' or '.join(map(_describe, best))}: streamlines are {supplied:.0f} mm long as "
+        f"supplied and {longest:.0f} mm when that is mended. If all scans are alike, set "
+        f'`gradient_axes: "{max(best, key=lengths.__getitem__)}"`; otherwise put that in a '
+        "`{column}` for it, or mend the file. To go on as it is, list the participant under "
+        "`trust_gradients` or `exclude`."
     )
 
 

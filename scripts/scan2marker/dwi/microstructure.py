@@ -81,7 +81,7 @@ def _responses(bvals: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.n
     some = np.vstack([cylinders(every[::97], across) for across in (0, PERPENDICULAR)], dtype=float)
     energies, components = np.linalg.eigh(some.T @ some / len(some) + balls.T @ balls)
     needed = np.count_nonzero(np.cumsum(energies) > NEGLIGIBLE * np.sum(some**2) / len(some))
-    width = padded(needed)
+    width = padded(int(needed))
     kept = components[:, ::-1][:, :width]
     basis = np.pad(kept, ((0, 0), (0, width - kept.shape[1]))).astype(np.float32)
     rows = [cylinders(every, across) @ basis for across in (0, PERPENDICULAR)]

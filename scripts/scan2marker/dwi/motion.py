@@ -18,7 +18,7 @@ from scan2marker.dwi.mask import flattened
 from scan2marker.dwi.series import Series
 from scan2marker.images.image import Image
 from scan2marker.images.kernels import blur, interpolate, spline_coefficients
-from scan2marker.images.rigid import HEAD_RADIUS_MM, rigid_matrix
+from scan2marker.images.rigid import HEAD_RADIUS_MM, every_voxel, rigid_matrix
 from scan2marker.io.gradients import shells_of
 
 SAMPLES = 10_000
@@ -195,7 +195,7 @@ def _detail(
     motion: Motion, volumes: list[np.ndarray], parameters: np.ndarray, mask: np.ndarray
 ) -> np.ndarray:
     """The aligned mean without its broad pattern of brightness, which differs between shells."""
-    voxels = np.ascontiguousarray(np.indices(mask.shape[::-1], np.float32).reshape(3, -1)[::-1].T)
+    voxels = every_voxel(mask.shape)
     pairs = zip(volumes, map(motion.matrix, parameters), strict=True)
     total = sum(interpolate(volume, matrix, voxels)[0] for volume, matrix in pairs)
     return flattened(Image(np.reshape(total, mask.shape, "F"), motion.to_mm), mask, DETAIL_MM)

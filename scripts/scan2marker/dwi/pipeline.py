@@ -14,7 +14,7 @@ from scan2marker.dwi.flips import check_axes
 from scan2marker.dwi.fod import estimate_deconvolution, find_peaks
 from scan2marker.dwi.microstructure import fit_weights
 from scan2marker.dwi.prepare import prepare
-from scan2marker.dwi.regions import Regions, atlas_regions, own_regions
+from scan2marker.dwi.regions import Parcellation, atlas_regions, own_regions
 from scan2marker.dwi.segments import cut_streamlines
 from scan2marker.dwi.tensor import fit_tensors
 from scan2marker.dwi.tracking import track
@@ -32,7 +32,7 @@ LEAST_INSIDE = 0.5
 class Result:
     matrices: dict[str, np.ndarray]
     """By edge weight: microstructure, count, length and fa."""
-    regions: Regions
+    regions: Parcellation
     measures: dict[str, float | str]
     notes: list[str]
     tractogram: Tractogram
@@ -54,8 +54,8 @@ def process_scan(
     series, brain, grid = prepared.series, prepared.brain, prepared.series.image
     attenuation = series.attenuation(brain)
     tensors = fit_tensors(attenuation, series.bvals, series.vectors)
-    if options.check_gradients:
-        check_axes(series, brain, tensors, options.gradient_axes)
+    if scan.check_gradients:
+        check_axes(series, brain, tensors, scan.runs[0][2], scan.gradient_axes)
 
     if isinstance(regions, Atlas):
         found = atlas_regions(prepared, regions, lesion)
@@ -65,9 +65,8 @@ def process_scan(
     catchment = catchments(found.labels)
 
     log.info("Deconvolving")
-    fods = estimate_deconvolution(attenuation, series.bvals, series.vectors, tensors).fit(
-        attenuation
-    )
+    deconvolution = estimate_deconvolution(attenuation, series.bvals, series.vectors, tensors)
+    fods = deconvolution.fit(attenuation)
     if scan.tractogram:
         tractogram = read_tractogram(scan.tractogram)
     else:

@@ -62,7 +62,7 @@ class Prepared:
 
 def prepare(scan: Acquisition, options: Options, lesion: Image | None) -> Prepared:
     series, used = combine_runs(
-        [read_run(*run, options.gradient_axes, scan.fsl_gradients) for run in scan.runs]
+        [read_run(*run, scan.gradient_axes, scan.fsl_gradients) for run in scan.runs]
     )
     grid = series.image
     mask = read_mask(scan.mask) if scan.mask else None
@@ -84,8 +84,7 @@ def prepare(scan: Acquisition, options: Options, lesion: Image | None) -> Prepar
     if scan.t1w and not scan.preprocessed and not scan.phase_encoding:
         prepared.notes.append("distortion is not corrected: set `phase_encoding`")
     if scan.t1w:
-        t1w = read_volume(scan.t1w).canonical()
-        prepared.t1w = t1w.like(np.nan_to_num(t1w.data, posinf=0, neginf=0))
+        prepared.t1w = read_volume(scan.t1w).canonical().finite()
 
     if not scan.preprocessed:
         _correct(prepared, scan, options, lesion)

@@ -25,7 +25,7 @@ MOST_REGIONS = 2000
 
 
 @dataclass(frozen=True)
-class Regions:
+class Parcellation:
     names: list[str]
     labels: Image
     """In the world of the prepared series. Region k has label k + 1."""
@@ -33,7 +33,7 @@ class Regions:
     """False for a region that the parcellation lacks, or that lies mostly outside the scan."""
 
 
-def own_regions(prepared: Prepared, path: Path, table: pd.DataFrame | None) -> Regions:
+def own_regions(prepared: Prepared, path: Path, table: pd.DataFrame | None) -> Parcellation:
     """`table` has `id` and `name`. Without one, labels other than FreeSurfer's are the names."""
     image = read_labels(path)
     if table is None and is_aparc_aseg(image.data):
@@ -52,7 +52,7 @@ def own_regions(prepared: Prepared, path: Path, table: pd.DataFrame | None) -> R
     return _regions(atlas, labels, prepared.field_of_view, to_scan)
 
 
-def atlas_regions(prepared: Prepared, atlas: Atlas, lesion: Image | None) -> Regions:
+def atlas_regions(prepared: Prepared, atlas: Atlas, lesion: Image | None) -> Parcellation:
     """Through the T1w where there is one. The diffusion mask strips its skull."""
     log.info("Registering to the template")
     to_anatomy, grid = prepared.to_t1w, prepared.series.image
@@ -77,9 +77,9 @@ def atlas_regions(prepared: Prepared, atlas: Atlas, lesion: Image | None) -> Reg
     return _regions(atlas, fine, prepared.field_of_view, to_scan.to_moving)
 
 
-def _regions(atlas: Atlas, labels: Image, scanned: Image, to_scan: Mapping | None) -> Regions:
+def _regions(atlas: Atlas, labels: Image, scanned: Image, to_scan: Mapping | None) -> Parcellation:
     sizes = np.bincount(labels.data.ravel(), minlength=len(atlas.names) + 1)[1:]
     present = (sizes > 0) & (atlas.coverage(scanned, to_scan) >= LEAST_COVERAGE)
     if present.sum() < 2:
         raise ScanRejected("fewer than two regions lie within the image")
-    return Regions(atlas.names, labels, present)
+    return Parcellation(atlas.names, labels, present)

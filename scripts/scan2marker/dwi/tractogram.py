@@ -1,18 +1,16 @@
 """Streamlines as two flat arrays, and their files."""
 
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import BinaryIO
+from zipfile import ZipFile
 
 import numpy as np
 from nibabel import streamlines
-from nibabel.streamlines.tractogram_file import DataError, HeaderError
 
 from scan2marker.errors import ScanRejected
+from scan2marker.io.damage import rejecting_damage
 from scan2marker.solvers.compiled import compiled
-
-DAMAGE = (ValueError, TypeError, KeyError, EOFError, DataError, HeaderError, BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -63,15 +61,8 @@ class Tractogram:
 
 def read_tractogram(path: Path) -> Tractogram:
     """A .tck, .trk or .trx file."""
-    try:
-        if path.suffix.lower() == ".trx":
-            tractogram = _read_trx(path)
-        else:
-            lines = streamlines.load(path).streamlines
-            offsets = np.cumsum([0, *map(len, lines)])
-            tractogram = Tractogram(lines.get_data().astype(np.float32, copy=False), offsets)
-    except DAMAGE as error:
-        raise ScanRejected(f"{path.name} is truncated or not a tractogram: {error}") from error
+    with rejecting_damage(path.name):
+        tractogram = _read_trx(path) if path.suffix.lower() == ".trx" else _read_tck_or_trk(path)
     if not tractogram.points.size:
         raise ScanRejected(f"{path.name} holds no streamline")
     if not max(tractogram.points.max(), -tractogram.points.min()) < 1e4:
@@ -79,9 +70,20 @@ def read_tractogram(path: Path) -> Tractogram:
     return Tractogram(tractogram.points, np.unique(tractogram.offsets))
 
 
-def write_tck(tractogram: Tractogram, path: Path) -> None:
+def write_tck(tractogram: Tractogram, target: Path | BinaryIO) -> None:
     lines = streamlines.Tractogram(tractogram.lines(), affine_to_rasmm=np.eye(4))
-    streamlines.TckFile(lines).save(str(path))
+    streamlines.TckFile(lines).save(target)
+
+
+def _read_tck_or_trk(path: Path) -> Tractogram:
+    file = streamlines.load(path)
+    if isinstance(file, streamlines.TrkFile):
+        # It has no mark at its end, and nibabel puts the number that it found in the header.
+        promised = streamlines.load(path, lazy_load=True).header["nb_streamlines"]
+        if file.header["nb_streamlines"] < promised:
+            raise EOFError(f"it ends before the last of its {promised} streamlines")
+    offsets = np.cumsum([0, *map(len, file.streamlines)])
+    return Tractogram(file.streamlines.get_data().astype(np.float32, copy=False), offsets)
 
 
 def _read_trx(path: Path) -> Tractogram:

@@ -1,19 +1,17 @@
 """The pictures by which to judge one diffusion scan."""
 
-from io import BytesIO
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from scan2marker.dwi.pipeline import Result
-from scan2marker.figures.slices import overlay_figure
+from scan2marker.figures.slices import draw_overlay, png
 from scan2marker.images.image import Image
 
 CUTS = ((0, 0.42), (1, 0.45), (2, 0.3), (2, 0.5), (2, 0.7))
 STREAMLINES_SHOWN = 2500
+STREAMLINE_PIXELS = 400
 WORST_ERROR = 0.4
 SIDES = ("posterior", "left", "left")
 
@@ -22,15 +20,18 @@ def dwi_pictures(result: Result) -> dict[str, bytes]:
     """PNG files, by the name of each picture."""
     figures = {
         "colour_fa": colour_fa_figure(result),
-        "parcellation": overlay_figure(result.contrast, labels=result.regions.labels),
+        "parcellation": parcellation_figure(result),
         "tractogram": tractogram_figure(result),
         "fit_error": error_figure(result),
         "matrix": matrix_figure(result.matrices["microstructure"]),
     }
-    streams = {name: BytesIO() for name in figures}
-    for name, figure in figures.items():
-        figure.savefig(streams[name], format="png", dpi=90)
-    return {name: stream.getvalue() for name, stream in streams.items()}
+    return {name: png(figure, dpi=90) for name, figure in figures.items()}
+
+
+def parcellation_figure(result: Result) -> Figure:
+    figure = Figure(figsize=(10, 6.3), facecolor="black")
+    draw_overlay(figure, result.contrast, labels=result.regions.labels)
+    return figure
 
 
 def colour_fa_figure(result: Result) -> Figure:
@@ -54,15 +55,23 @@ def error_figure(result: Result) -> Figure:
 def tractogram_figure(result: Result) -> Figure:
     figure, panels = _dark_row(3, "A sample of the streamlines, coloured by direction")
     lines = result.tractogram.lines(every=-(-len(result.tractogram) // STREAMLINES_SHOWN))
-    thinned = [np.vstack([line[:-1:3], line[-1:]]) for line in lines]
-    pieces = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in thinned])
-    steps = np.abs(pieces[:, 1] - pieces[:, 0])
-    colours = steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-6)
+    starts = np.concatenate([line[:-1] for line in lines])
+    steps = np.concatenate([np.diff(line, axis=0) for line in lines])
+    lengths = np.linalg.norm(steps, axis=1)
+    pixel_mm = np.ptp(np.vstack([starts, starts + steps]), axis=0).max() / STREAMLINE_PIXELS
+    # They are painted dot by dot, nearest last: as lines they take matplotlib a second.
+    counts = np.ceil(lengths / pixel_mm).astype(int)
+    step = np.repeat(np.arange(len(steps)), counts)
+    shares = (np.arange(len(step)) - (np.cumsum(counts) - counts)[step]) / counts[step]
+    dots = starts[step] + shares[:, None] * steps[step]
+    dots = ((dots - dots.min(axis=0)) / pixel_mm).astype(np.int16)
+    colours = (255 * np.abs(steps[step]) / lengths[step, None]).astype(np.uint8)
     for axis, panel in enumerate(panels):
-        order = np.argsort(pieces[:, 0, axis], kind="stable")
-        flat = np.delete(pieces[order], axis, axis=2)
-        panel.add_collection(LineCollection(list(flat), colors=colours[order], linewidths=0.3))
-        panel.set_aspect("equal")
+        order = np.argsort(dots[:, axis], kind="stable")
+        across, up = np.delete(dots[order], axis, axis=1).T
+        picture = np.zeros((up.max() + 1, across.max() + 1, 3), np.uint8)
+        picture[up, across] = colours[order]
+        panel.imshow(picture, origin="lower")
         _name_side(panel, axis)
     figure.set_figheight(3.6)
     return figure

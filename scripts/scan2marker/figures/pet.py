@@ -1,6 +1,5 @@
 """Quality control of a PET scan: lesions' contours in three planes and in 3D."""
 
-from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from nibabel.affines import apply_affine
 from skimage.measure import marching_cubes
 
-from scan2marker.figures.slices import OUTLINE_COLOURS
+from scan2marker.figures.slices import OUTLINE_COLOURS, draw_outline, png
 from scan2marker.images.image import Image
 from scan2marker.images.resample import sample
 from scan2marker.pet.scan import Measured
 
 MOST_ROWS = 6
 PIXELS = 160
+DPI = 80
 _MOST_SURFACE_VOXELS = 30_000
 
 
@@ -25,7 +25,7 @@ def rejected_picture(suv: Image, title: str) -> bytes:
     figure.suptitle(f"{title} (SUVmax {suv.data.max():.1f})", color="white", parse_math=False)
     for axis, panel in enumerate(figure.subplots(1, 3)):
         _projection(panel, suv, axis, suv.data.max())
-    return _png(figure)
+    return png(figure, DPI)
 
 
 def lesion_picture(baseline: Measured, change: Measured | None, title: str) -> bytes:
@@ -46,12 +46,7 @@ def lesion_picture(baseline: Measured, change: Measured | None, title: str) -> b
     heading.text(0.5, 0.4, title, color="white", ha="center", fontsize=11, parse_math=False)
     for index, row in enumerate(rows, start=1):
         _draw_lesion(figure.add_subfigure(grid[index]), *row)
-    return _png(figure)
-
-
-def _png(figure: Figure) -> bytes:
-    figure.savefig(stream := BytesIO(), format="png", dpi=80)
-    return stream.getvalue()
+    return png(figure, DPI)
 
 
 def _projection(panel: Any, suv: Image, axis: int, top: float) -> None:
@@ -75,8 +70,8 @@ def _draw_lesion(figure: SubFigure, name: str, scan: Measured, label: int, top: 
 
     # The projection shows the whole scan, so that a seed in the wrong place stands out.
     _projection(panels[0], suv, 1, top)
-    _outline(panels[0], others.data.any(1).T, OUTLINE_COLOURS[2])
-    _outline(panels[0], mask.any(1).T, colour)
+    draw_outline(panels[0], others.data.any(1).T, OUTLINE_COLOURS[2])
+    draw_outline(panels[0], mask.any(1).T, colour)
 
     hottest, middle = points[values.argmax()], (points.min(axis=0) + points.max(axis=0)) / 2
     steps = np.linspace(-1, 1, PIXELS) * (np.ptp(points, axis=0).max() / 2 + 20)
@@ -86,19 +81,14 @@ def _draw_lesion(figure: SubFigure, name: str, scan: Measured, label: int, top: 
         plane = (centre + steps[:, None] * across + steps[:, None, None] * up).reshape(-1, 3)
         grey, *levels = (sample(i, plane).reshape(PIXELS, PIXELS) for i in (suv, lesion, others))
         panel.imshow(grey, "gray", vmin=0, vmax=top, origin="lower")
-        _outline(panel, levels[0], colour)
-        _outline(panel, levels[1], OUTLINE_COLOURS[2])
+        draw_outline(panel, levels[0], colour)
+        draw_outline(panel, levels[1], OUTLINE_COLOURS[2])
     for panel, view in zip(
         panels, ("L  projection", "sagittal", "L  coronal", "L  axial"), strict=True
     ):
         panel.text(0.02, 0.02, view, color="white", fontsize=7, transform=panel.transAxes)
         panel.set_axis_off()
     _surface(figure.add_subplot(grid[4], projection="3d", facecolor="black"), lesion, colour)
-
-
-def _outline(panel: Any, level: Any, colour: str) -> None:
-    if min(level.shape) > 1 and level.min() < 0.5 < level.max():
-        panel.contour(level, [0.5], colors=colour, linewidths=0.8)
 
 
 def _surface(panel: Any, lesion: Image, colour: str) -> None:

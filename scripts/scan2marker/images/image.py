@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from nibabel import affines, orientations
 
+from scan2marker.images.boxes import bounds, corner, widened
+
 
 @dataclass(frozen=True)
 class Image:
@@ -26,6 +28,10 @@ class Image:
         """Other values on the same grid."""
         return Image(data, self.affine)
 
+    def finite(self) -> "Image":
+        """With 0 for NaN and infinity."""
+        return self.like(np.nan_to_num(self.data, posinf=0, neginf=0))
+
     def points(self, mask: np.ndarray | None = None) -> np.ndarray:
         """World coordinates, a row a voxel, in the order of `data[mask]` or `data.ravel()`."""
         voxels = np.indices(self.shape).reshape(3, -1).T if mask is None else np.argwhere(mask)
@@ -42,8 +48,9 @@ class Image:
 
     def cropped(self, mask: np.ndarray, margin_mm: float = 0) -> "Image":
         """A view of the box round a mask that is not empty."""
-        voxels = np.argwhere(mask)
-        margin = np.ceil(margin_mm / self.spacing).astype(int)
-        low = np.maximum(voxels.min(axis=0) - margin, 0)
-        box = tuple(map(slice, low, voxels.max(axis=0) + margin + 1))
-        return Image(self.data[box], self.affine @ affines.from_matvec(np.eye(3), low))
+        box = widened(bounds(mask), np.ceil(margin_mm / self.spacing).astype(int))
+        return Image(self.data[box], self.affine @ translation(corner(box)))
+
+
+def translation(offset: np.ndarray) -> np.ndarray:
+    return affines.from_matvec(np.eye(3), offset)

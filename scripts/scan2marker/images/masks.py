@@ -33,6 +33,14 @@ def largest_part(mask: np.ndarray) -> np.ndarray:
     return parts == 1 + np.bincount(parts.ravel())[1:].argmax()
 
 
+def head_of(t1w: Image) -> np.ndarray:
+    return largest_part(ndimage.binary_opening(foreground(t1w.data)))
+
+
+def dice(first: np.ndarray, second: np.ndarray) -> float:
+    return float(2 * (first & second).sum() / (first.sum() + second.sum()))
+
+
 def epi_brain(image: Image) -> np.ndarray:
     """The brain in an echo-planar volume, where the skull is dark and the scalp is thin."""
     bright = ndimage.binary_fill_holes(foreground(image.data))

@@ -5,22 +5,18 @@ as fast as zlib, a volume at a time.
 """
 
 import math
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
 import nibabel
 import numpy as np
-from isal import igzip, isal_zlib
-from nibabel.filebasedimages import ImageFileError
-from nibabel.spatialimages import HeaderDataError
+from isal import igzip
 
 from scan2marker.errors import ScanRejected
 from scan2marker.images.image import Image
+from scan2marker.io.damage import rejecting_damage
 
-DAMAGE = (EOFError, igzip.BadGzipFile, isal_zlib.error, zlib.error, ImageFileError, HeaderDataError)
 GREATEST_DEFLATE_RATIO = 1032
 SECONDS = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6}
 
@@ -32,7 +28,7 @@ class ImageFile:
         self.path = Path(path)
         # nibabel reports a file that it may not open as one of unknown type.
         self.path.open("rb").close()
-        with self._rejecting(ValueError, OverflowError):
+        with rejecting_damage(self.path.name):
             image = nibabel.load(self.path)
         if not isinstance(image, nibabel.AnalyzeImage | nibabel.MGHImage):
             raise ScanRejected(f"{self.path.name} is not a NIfTI, Analyze or MGH volume")
@@ -77,7 +73,7 @@ class ImageFile:
         stored = self._stored
         size = math.prod(self.shape) * stored.dtype.itemsize
         opener = igzip.open if self._gzipped else open
-        with self._rejecting(), opener(self._voxel_file, "rb") as stream:
+        with rejecting_damage(self.path.name), opener(self._voxel_file, "rb") as stream:
             stream.seek(stored.offset)
             for _ in range(self.count):
                 raw = np.empty(self.shape[::-1], stored.dtype)
@@ -95,7 +91,7 @@ class ImageFile:
         name = self.path.name
         if self._stored.dtype.kind not in "iuf":
             raise ScanRejected(f"{name} holds {self._stored.dtype} voxels, not real numbers")
-        if not np.isfinite(self.affine).all() or abs(np.linalg.det(self.affine)) < 1e-12:
+        if not np.isfinite(self.affine).all() or not _spans_space(self.affine):
             raise ScanRejected(f"{name} has no usable voxel size or orientation in its header")
         room = self._voxel_file.stat().st_size * (GREATEST_DEFLATE_RATIO if self._gzipped else 1)
         if min(sizes) < 1 or math.prod(sizes) * self._stored.dtype.itemsize > room:
@@ -103,14 +99,11 @@ class ImageFile:
                 f"{name} is truncated or corrupt: it is smaller than its header says"
             )
 
-    @contextmanager
-    def _rejecting(self, *others: type[Exception]) -> Iterator[None]:
-        damage: tuple[Any, ...] = (*DAMAGE, *others)
-        try:
-            yield
-        except damage as error:
-            cause = str(error).replace(str(self.path), self.path.name)
-            raise ScanRejected(f"{self.path.name} is truncated or corrupt: {cause}") from error
+
+def _spans_space(affine: np.ndarray) -> bool:
+    """Whether its voxels measure from a nanometre to a metre in every direction."""
+    sizes = np.linalg.svd(affine[:3, :3], compute_uv=False)
+    return sizes.min() > 1e-6 and sizes.max() < 1e3
 
 
 def read_series(path: Path | str, dtype: type = np.float32) -> Image:
@@ -133,11 +126,12 @@ def read_volume(path: Path | str, dtype: type = np.float32) -> Image:
 
 def read_labels(path: Path | str) -> Image:
     """A volume of whole numbers, as int32, with 0 where it is not finite."""
-    image = read_volume(path, np.float64)
-    values = np.nan_to_num(image.data, posinf=0, neginf=0)
-    labels = np.rint(values)
-    if np.abs(values - labels).max() > 0.01:
+    image = read_volume(path, np.float64).finite()
+    labels = np.rint(image.data)
+    if np.abs(image.data - labels).max() > 0.01:
         raise ScanRejected(f"{Path(path).name} holds fractions where whole labels are expected")
+    if np.abs(labels).max() >= 2**31:
+        raise ScanRejected(f"{Path(path).name} holds numbers too large to be labels")
     return image.like(labels.astype(np.int32))
 
 
@@ -148,12 +142,19 @@ def read_mask(path: Path | str) -> Image:
 
 
 def write_image(image: Image, path: Path | str, seconds_per_volume: float = 1.0) -> None:
+    encode = gzipped_nifti if Path(path).suffix == ".gz" else _nifti
+    Path(path).write_bytes(encode(image, seconds_per_volume))
+
+
+def gzipped_nifti(image: Image, seconds_per_volume: float = 1.0) -> bytes:
     """The same image gives the same bytes: the gzip header holds no name or time."""
+    return igzip.compress(_nifti(image, seconds_per_volume), 1, mtime=0)
+
+
+def _nifti(image: Image, seconds_per_volume: float) -> bytes:
     data = image.data.astype(np.uint8) if image.data.dtype == bool else image.data
     nifti = nibabel.Nifti1Image(data, image.affine, dtype=data.dtype)
     nifti.set_qform(image.affine, code="aligned")
     nifti.header.set_xyzt_units("mm", "sec")
     nifti.header["pixdim"][4] = seconds_per_volume
-    content = nifti.to_bytes()
-    path = Path(path)
-    path.write_bytes(igzip.compress(content, 1, mtime=0) if path.suffix == ".gz" else content)
+    return nifti.to_bytes()

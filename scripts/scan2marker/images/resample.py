@@ -7,7 +7,7 @@ from nibabel.affines import apply_affine, from_matvec
 from scipy import ndimage
 
 from scan2marker.errors import ScanRejected
-from scan2marker.images.image import Image
+from scan2marker.images.image import Image, translation
 
 # From world points of one space, a row each, to those of another.
 Mapping = Callable[[np.ndarray], np.ndarray]
@@ -35,7 +35,7 @@ def resample(image: Image, grid: Image, mapping: Mapping | None = None, order: i
     if mapping is None and image.same_grid(grid):
         return grid.like(image.data if order == 0 else image.data.astype(np.float32))
     if mapping is None and order == 0:  # needs no array of points
-        matrix = np.linalg.inv(image.affine) @ from_matvec(np.eye(3), TIE_BREAK_MM) @ grid.affine
+        matrix = np.linalg.inv(image.affine) @ translation(TIE_BREAK_MM) @ grid.affine
         data = ndimage.affine_transform(
             image.data, matrix, output_shape=grid.shape, order=0, mode="grid-constant"
         )

@@ -8,11 +8,11 @@ doi:10.1023/B:VISI.0000011205.11775.fd), whose design matrix depends on the refe
 from functools import lru_cache
 
 import numpy as np
-from nibabel.affines import from_matvec
+from nibabel.affines import apply_affine, from_matvec
 from scipy.spatial.transform import Rotation
 
 from scan2marker.errors import ScanRejected
-from scan2marker.images.image import Image
+from scan2marker.images.image import Image, translation
 from scan2marker.images.kernels import blur, interpolate, spline_coefficients
 
 SAMPLES = 8000
@@ -45,13 +45,12 @@ class RigidAligner:
         self._voxels = _informative_voxels(blurred, mask)
 
         def shifted(shift: np.ndarray) -> np.ndarray:
-            matrix = from_matvec(np.eye(3), shift)
-            return interpolate(blurred, matrix, self._voxels)[0].astype(np.float64)
+            return interpolate(blurred, translation(shift), self._voxels)[0].astype(np.float64)
 
         self._values = shifted(np.zeros(3))
         slopes = np.column_stack([(shifted(h) - shifted(-h)) / 0.1 for h in 0.05 * np.eye(3)])
         gradient = slopes @ self._inverse[:3, :3]
-        points = self._voxels @ self._affine[:3, :3].T + self._affine[:3, 3]
+        points = apply_affine(self._affine, self._voxels)
         self.centre: np.ndarray = points.mean(axis=0)
         turning = np.cross(points - self.centre, gradient)
         design = np.column_stack([gradient, turning, self._values, np.ones(len(points))])
@@ -90,12 +89,13 @@ def undo_motion(volume: Image, matrix: np.ndarray, voxels: np.ndarray | None = N
     coefficients = spline_coefficients(volume.data)
     if voxels is not None:
         return interpolate(coefficients, to_voxels, voxels)[0]
-    every = _every_voxel(volume.shape)
+    every = every_voxel(volume.shape)
     return interpolate(coefficients, to_voxels, every)[0].reshape(volume.shape, order="F")
 
 
 @lru_cache(maxsize=1)
-def _every_voxel(shape: tuple[int, ...]) -> np.ndarray:
+def every_voxel(shape: tuple[int, ...]) -> np.ndarray:
+    """The indices of a volume's voxels, a row each, in the file's order."""
     return np.asfortranarray(np.indices(shape[::-1], np.float32).reshape(3, -1)[::-1].T)
 
 

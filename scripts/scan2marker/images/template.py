@@ -11,8 +11,8 @@ from nibabel.eulerangles import euler2mat
 from scipy import ndimage
 
 from scan2marker.errors import ScanRejected
-from scan2marker.images.image import Image
-from scan2marker.images.masks import epi_brain, foreground, grown, largest_part
+from scan2marker.images.image import Image, translation
+from scan2marker.images.masks import epi_brain, grown, head_of
 from scan2marker.images.nifti import read_volume
 from scan2marker.images.registration import (
     AFFINE,
@@ -102,22 +102,22 @@ def normalise(
     healthy = _healthy(t1w, lesion)
     # The template has no skull. Its dark rim matches the fluid and bone round the brain.
     rim = template.brain.like(grown(template.brain, 4))
-    start = _shift(centre - _centre(template.brain))
-    rough = _plausible(register(template.t1w, t1w, [RIGID, AFFINE], start, rim, healthy))
+    start = translation(centre - _centre(template.brain))
+    rough = plausible(register(template.t1w, t1w, [RIGID, AFFINE], start, rim, healthy))
     inside = resample(template.brain, t1w, rough.to_fixed, order=0)
     rigid = align(t1w, inside, epi, brain)
     # Either mask alone loses cortex: the template's where it fits badly, the EPI's in dropouts.
     kept = grown(inside, 2) | resample(brain, t1w, rigid.to_moving, order=0).data
     stripped = t1w.like(t1w.data * kept)
     last = [AFFINE, SYN] if kind == "syn" else [AFFINE]
-    to_t1w = _plausible(register(template.t1w, stripped, last, rough.matrix, None, healthy))
+    to_t1w = plausible(register(template.t1w, stripped, last, rough.matrix, None, healthy))
     return Normalisation(to_t1w.then(rigid.matrix), epi, t1w, to_t1w)
 
 
 def _directly(epi: Image, brain: Image, healthy: Image | None, kind: str) -> Transform:
     template, stripped = mni_template(), epi.like(epi.data * brain.data)
     start = _pitched_start(template.brain, brain)
-    rough = _plausible(register(template.epi, stripped, DIRECT_STAGES, start, None, healthy))
+    rough = plausible(register(template.epi, stripped, DIRECT_STAGES, start, None, healthy))
     if kind == "affine":
         return rough
     # Above the sinuses and ear canals the signal ends before the brain does. That edge is left
@@ -131,15 +131,32 @@ def _directly(epi: Image, brain: Image, healthy: Image | None, kind: str) -> Tra
 
 def evened(epi: Image) -> Image:
     """An EPI volume as `normalise` uses it."""
-    epi = coarsened(_finite(epi).canonical(), SPACING_MM)
+    epi = coarsened(epi.finite().canonical(), SPACING_MM)
     return without_bias(epi, epi_brain(epi))
 
 
 def align(fixed: Image, fixed_brain: Image, moving: Image, moving_brain: Image) -> Transform:
     """Rigidly, between two images of one head. The masks give the start, and no false edges."""
     near = fixed_brain.like(grown(fixed_brain, 8)).cropped(fixed_brain.data, 8)
-    start = _shift(_centre(moving_brain) - _centre(fixed_brain))
+    start = translation(_centre(moving_brain) - _centre(fixed_brain))
     return register(fixed.cropped(fixed_brain.data, 8), moving, [FINE_RIGID], start, near)
+
+
+def plausible(transform: Transform) -> Transform:
+    """A transform from the template, unless no head has that size."""
+    stretches = np.linalg.svd(transform.matrix[:3, :3], compute_uv=False)
+    if stretches.min() < 0.6 or stretches.max() > 1.4:
+        raise ScanRejected(
+            f"registration failed: it scales the template by {stretches.min():.2f} to "
+            f"{stretches.max():.2f}; check the header's voxel size and orientation"
+        )
+    return transform
+
+
+def crown(points: np.ndarray, cap_mm: float) -> np.ndarray:
+    """The top of a head or a brain, which scans cover more reliably than the bottom."""
+    top = np.quantile(points[:, 2], 0.999)
+    return np.append(points[points[:, 2] > top - cap_mm, :2].mean(axis=0), top)
 
 
 def _pitched_start(fixed: Image, moving: Image) -> np.ndarray:
@@ -148,7 +165,7 @@ def _pitched_start(fixed: Image, moving: Image) -> np.ndarray:
     Heads differ most in pitch, and the optimiser alone does not recover 40 degrees of it.
     """
     points, inside = moving.points()[::7], moving.data.ravel()[::7]
-    here, there = _shift(-_centre(fixed)), _shift(_centre(moving))
+    here, there = translation(-_centre(fixed)), translation(_centre(moving))
     starts = [
         there @ from_matvec(euler2mat(x=np.radians(pitch)), [0, 0, height]) @ here
         for pitch in (0, -10, 10, -20, 20, -30, 30, -40, 40)
@@ -167,24 +184,14 @@ def _centre(mask: Image) -> np.ndarray:
     return mask.points(mask.data).mean(axis=0)
 
 
-def _finite(image: Image) -> Image:
-    return image.like(np.nan_to_num(image.data, posinf=0, neginf=0))
-
-
-def _shift(offset: np.ndarray) -> np.ndarray:
-    return from_matvec(np.eye(3), offset)
-
-
 def _head(t1w: Image) -> tuple[Image, np.ndarray, np.ndarray]:
     """The image without neck and air, the head in it, and a first guess at the brain's centre."""
-    t1w = coarsened(_finite(t1w).canonical(), SPACING_MM)
-    head = largest_part(ndimage.binary_opening(foreground(t1w.data)))
+    t1w = coarsened(t1w.finite().canonical(), SPACING_MM)
+    head = head_of(t1w)
     points = t1w.points(head)
-    crown = np.quantile(points[:, 2], 0.999)
-    depth = crown - points[:, 2]
-    centre = np.append(points[depth < CROWN_TO_CENTRE_MM, :2].mean(axis=0), crown)
-    centre[2] -= CROWN_TO_CENTRE_MM
-    head[head] = depth < CROWN_TO_NECK_MM
+    top = crown(points, CROWN_TO_CENTRE_MM)
+    centre = top - [0, 0, CROWN_TO_CENTRE_MM]
+    head[head] = top[2] - points[:, 2] < CROWN_TO_NECK_MM
     return t1w.cropped(head, 10), t1w.like(head).cropped(head, 10).data, centre
 
 
@@ -194,13 +201,3 @@ def _healthy(grid: Image, lesion: Image | None) -> Image | None:
         return None
     damaged = resample_labels(lesion.like(lesion.data > 0), grid, name="the lesion mask")
     return grid.like(~grown(damaged, 4))
-
-
-def _plausible(transform: Transform) -> Transform:
-    stretches = np.linalg.svd(transform.matrix[:3, :3], compute_uv=False)
-    if stretches.min() < 0.6 or stretches.max() > 1.4:
-        raise ScanRejected(
-            f"registration failed: it scales the template by {stretches.min():.2f} to "
-            f"{stretches.max():.2f}; check the header's voxel size and orientation"
-        )
-    return transform

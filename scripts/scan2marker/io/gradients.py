@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scan2marker.errors import ScanRejected
+from scan2marker.errors import ScanRejected, StudyError
+from scan2marker.io.cells import read_cells
+from scan2marker.io.table import Table
 
 B0_THRESHOLD = 50.0
 """In s/mm². Scanners store b = 0 as 5 or 10, or as 1.3 with no direction."""
@@ -29,7 +31,7 @@ def read_gradients(bval: Path, bvec: Path, volumes: int) -> tuple[np.ndarray, np
     weighted = bvals > B0_THRESHOLD
     vectors = np.where(weighted[:, None], vectors, 0.0)
     lengths = np.linalg.norm(vectors, axis=1)
-    # A vector of length 0 marks a trace image, which `read_series` drops.
+    # A vector of length 0 marks a trace image, which `dwi.series.read_run` drops.
     odd = np.flatnonzero((lengths != 0) & ~(np.abs(lengths - 1) <= 0.1))
     if len(odd):
         raise ScanRejected(
@@ -74,7 +76,13 @@ def check_scheme(bvals: np.ndarray, vectors: np.ndarray) -> None:
 
 def _read_numbers(path: Path) -> np.ndarray:
     try:
-        lines = path.read_text(encoding="utf-8-sig").replace(",", " ").splitlines()
-        return np.array([line.split() for line in lines if line.strip()] or [[]], dtype=float)
-    except ValueError:
-        raise ScanRejected(f"{path} is not a table of numbers with equal rows") from None
+        cells = read_cells(path, spaces=True)[0]
+        cells = cells.take(row for row in range(len(cells)) if not cells.is_empty(row))
+        # A line may end with a separator.
+        widths = {sum(map(bool, cells.row(row))) for row in range(len(cells))}
+        if len(widths) > 1:
+            raise ScanRejected(f"{path} is not a table of numbers with equal rows")
+        columns = {str(place + 1): place for place in range(widths.pop())}
+        return Table(path, columns, cells.resized(len(columns))).matrix(list(columns))
+    except StudyError as error:
+        raise ScanRejected(str(error)) from None

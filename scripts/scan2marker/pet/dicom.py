@@ -1,39 +1,21 @@
 """Reads a folder with one static DICOM PET series as an image in SUV."""
 
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pydicom
-from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.misc import is_dicom
 from pydicom.pixels import get_decoder, pixel_array
 
 from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.images.image import Image
-from scan2marker.pet.dicom_suv import body_of, suv_factors
+from scan2marker.study.pet_dicom import body_of, files_in, reading, rescaling, suv_factors
 from scan2marker.study.pet_suv import Body
 
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
-_DAMAGE = (InvalidDicomError, BytesLengthException, struct.error, EOFError, NotImplementedError)
 
 
-@contextmanager
-def reading(what: str) -> Iterator[None]:
-    """Damage rejects the scan. pydicom's own messages quote header values, so none is passed on."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            yield
-        except (*_DAMAGE, AttributeError, KeyError, ValueError, TypeError, OSError) as error:
-            if isinstance(error, OSError) and error.errno:
-                raise
-            raise ScanRejected(f"{what} is truncated or corrupt") from None
-
-
-def read_series(folder: Path, given: Body) -> tuple[Image, Body, str]:
+def read_suv(folder: Path, given: Body) -> tuple[Image, Body, str]:
     """SUV, the patient's measures, and the frame of reference. Other modalities are ignored."""
     with reading("a file of the DICOM series"):
         slices = _pet_files(folder)
@@ -43,27 +25,21 @@ def read_series(folder: Path, given: Body) -> tuple[Image, Body, str]:
         values = np.empty((slices[0].Columns, slices[0].Rows, len(slices)), np.float32, order="F")
         body = body_of(slices[0], given)
         for z, (header, factor) in enumerate(zip(slices, suv_factors(slices, body), strict=True)):
-            if header.get("RescaleSlope") is None:
-                raise StudyError("RescaleSlope is missing from the DICOM header")
-            slope, intercept = (
-                float(header.RescaleSlope),
-                float(header.get("RescaleIntercept") or 0),
-            )
+            slope, intercept = rescaling(header)
             values[:, :, z] = (pixel_array(header).T * slope + intercept) * factor
-    return Image(values, affine), body, str(slices[0].get("FrameOfReferenceUID", ""))
+        return Image(values, affine), body, str(slices[0].get("FrameOfReferenceUID", ""))
 
 
 def _pet_files(folder: Path) -> list[pydicom.FileDataset]:
-    paths = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file() and is_dicom(path)]
-    files = [pydicom.dcmread(path, defer_size="4 KB") for path in paths]
+    files = [
+        pydicom.dcmread(path, defer_size="4 KB") for path in files_in(folder) if is_dicom(path)
+    ]
     if any(f.get("Modality") == "PT" and "PixelData" not in f for f in files):
         raise EOFError
     # An export often holds the same slice twice.
     slices = list({f.SOPInstanceUID: f for f in files if f.get("Modality") == "PT"}.values())
     if (series := len({header.SeriesInstanceUID for header in slices})) != 1:
         raise StudyError(f"the folder holds {series} DICOM PET series; it must hold one")
-    if any(int(header.get("NumberOfFrames") or 1) > 1 for header in slices):
-        raise StudyError("the series is multi-frame DICOM; convert it to PET-BIDS")
     return slices
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from nibabel.affines import apply_affine, from_matvec
+from nibabel.affines import apply_affine
 from scipy.spatial import KDTree
 
 from scan2marker.errors import ScanRejected
-from scan2marker.images.image import Image
+from scan2marker.images.image import Image, translation
 from scan2marker.images.resample import coarsened, resample
 from scan2marker.images.rigid import RigidAligner
 from scan2marker.pet.segment import normal_tissue
@@ -33,7 +33,7 @@ def align(baseline: Image, followup: Image) -> np.ndarray:
     )
     centres = [np.average(i.points(), axis=0, weights=i.data.ravel()) for i in (fixed, moving)]
     # Fields of view that differ mislead the centres, so the scanner's own coordinates start too.
-    starts = from_matvec(np.eye(3), centres[1] - centres[0]), np.eye(4)
+    starts = translation(centres[1] - centres[0]), np.eye(4)
     correlation, matrix = max((_refine(fixed, moving, s) for s in starts), key=lambda fit: fit[0])
     if correlation < LEAST_CORRELATION:
         raise ScanRejected(f"the visits could not be aligned (correlation {correlation:.2f})")

@@ -1,13 +1,10 @@
 """What a participant's PET job hands over: feature rows, masks and quality measures."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 
 from scan2marker.features.scan import Rows, Scan
 from scan2marker.images.image import Image
-from scan2marker.images.nifti import write_image
+from scan2marker.images.nifti import gzipped_nifti
 from scan2marker.pet.radiomics.catalogue import NAMES
 from scan2marker.pet.scan import Measured
 from scan2marker.study.pet_method import Method
@@ -17,7 +14,7 @@ def record_baseline(scan: Scan, baseline: Measured, method: Method) -> None:
     labels, suv = baseline.labels.data, baseline.visit.suv
     hottest = labels == next(iter(baseline.features))
     scan.tables["radiomics"] = _rows(baseline, method)
-    scan.files["lesions/.nii.gz"] = _nifti(baseline.labels)
+    scan.files["lesions/.nii.gz"] = gzipped_nifti(baseline.labels)
     scan.notes += baseline.warnings
     scan.measures |= {
         "lesions": np.unique(labels[labels > 0]).size,
@@ -31,7 +28,7 @@ def record_baseline(scan: Scan, baseline: Measured, method: Method) -> None:
 
 def record_change(scan: Scan, change: Measured, method: Method) -> None:
     scan.tables["delta"] = _rows(change, method)
-    scan.files["lesions/_followup.nii.gz"] = _nifti(change.labels)
+    scan.files["lesions/_followup.nii.gz"] = gzipped_nifti(change.labels)
     scan.notes += [f"at follow-up, {warning}" for warning in change.warnings]
     scan.measures |= {"vanished": len(change.vanished), "new_lesions": len(change.new)}
     if (size := _voxel_size(change.visit.suv, method.voxel_size)) != scan.measures["voxel_size"]:
@@ -42,12 +39,6 @@ def _rows(measured: Measured, method: Method) -> Rows:
     labels = sorted(measured.features)
     values = np.array([list(measured.features[label].values()) for label in labels])
     return Rows(NAMES, values, list(map(str, labels)) if method.rows == "lesion" else None)
-
-
-def _nifti(labels: Image) -> bytes:
-    with TemporaryDirectory() as folder:
-        write_image(labels, path := Path(folder, "labels.nii.gz"))
-        return path.read_bytes()
 
 
 def _voxel_size(image: Image, resampled: float | None = None) -> str:

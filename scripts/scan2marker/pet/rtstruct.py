@@ -11,7 +11,10 @@ from skimage.draw import polygon2mask
 
 from scan2marker.errors import ScanRejected, StudyError
 from scan2marker.images.image import Image
-from scan2marker.pet.dicom import LPS_TO_RAS, reading
+from scan2marker.pet.dicom import LPS_TO_RAS
+from scan2marker.study.pet_dicom import reading
+
+FARTHEST_VOXELS = 1e5
 
 
 def read_structures(path: Path, grid: Image, names: list[str], frame: str = "") -> np.ndarray:
@@ -26,6 +29,8 @@ def read_structures(path: Path, grid: Image, names: list[str], frame: str = "") 
         if file.get("Modality") != "RTSTRUCT":
             raise StudyError("the mask is DICOM but not an RTSTRUCT; convert it to NIfTI")
         structures = {str(s.ROIName).strip(): s for s in file.StructureSetROISequence}
+        numbers = {name: int(structure.ROINumber) for name, structure in structures.items()}
+        frames = {name: s.get("ReferencedFrameOfReferenceUID") for name, s in structures.items()}
         to_voxels = np.linalg.inv(grid.affine) @ LPS_TO_RAS
         outlines = {
             int(drawn.ReferencedROINumber): [
@@ -35,15 +40,18 @@ def read_structures(path: Path, grid: Image, names: list[str], frame: str = "") 
             ]
             for drawn in file.get("ROIContourSequence", [])
         }
+        drawn_points = (points for contours in outlines.values() for points in contours)
+        if not all(np.abs(points).max() < FARTHEST_VOXELS for points in drawn_points):
+            raise ValueError
     if not names and len(structures) == 1:
         names = list(structures)
     if not structures.keys() & set(names):
         raise StudyError(f"set `structures` to some of those in the mask: {', '.join(structures)}")
     labels = np.zeros(grid.shape, dtype=np.int32)
     for label, name in enumerate(names, start=1):
-        if name not in structures or not (contours := outlines.get(structures[name].ROINumber)):
+        if name not in numbers or not (contours := outlines.get(numbers[name])):
             continue
-        if frame and (structures[name].get("ReferencedFrameOfReferenceUID") or frame) != frame:
+        if frame and (frames[name] or frame) != frame:
             raise ScanRejected(
                 f"structure {name} was drawn in another frame of reference than the PET series"
             )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scan2marker.errors import ScanRejected
+from scan2marker.images.boxes import bounds
 from scan2marker.images.image import Image
 from scan2marker.pet import followup
-from scan2marker.pet.radiomics.box import bounds
 from scan2marker.pet.segment import hottest_first
 from scan2marker.pet.visit import Visit, find_lesions, measure, search_region
 from scan2marker.study.pet_method import Method

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import ndimage
 
 from scan2marker.errors import ScanRejected
+from scan2marker.images.boxes import Slices, bounds, corner, widened
 from scan2marker.images.image import Image
 from scan2marker.pet.contour import evolve, neighbourhood
-from scan2marker.pet.radiomics.box import bounds
 from scan2marker.study.pet_method import Segmentation
 
 AIR_SUV = 0.2
@@ -111,12 +111,12 @@ def _seeds(smooth: np.ndarray, hot: np.ndarray) -> np.ndarray:
     values = np.where(hot[box], smooth[box], -np.inf)
     peaks = hot[box] & (values == ndimage.maximum_filter(values, size=3))
     order = np.argsort(-values[peaks], kind="stable")
-    return np.argwhere(peaks)[order] + [axis.start for axis in box]
+    return np.argwhere(peaks)[order] + corner(box)
 
 
 def _delineate(
     smooth: Image, search: np.ndarray, seed: tuple, tissue: Tissue, settings: Segmentation
-) -> tuple[tuple[slice, ...], np.ndarray]:
+) -> tuple[Slices, np.ndarray]:
     """A box, and the seed's lesion in it."""
     image = smooth.data
     background, contrast = tissue.level, image[seed] - tissue.level
@@ -124,13 +124,13 @@ def _delineate(
     floor = background + np.clip(2.5 * tissue.spread, 0.1 * contrast, 0.6 * contrast)
 
     def settle(
-        where: tuple[slice, ...], start: np.ndarray, offsets: np.ndarray, ceiling: float = np.inf
+        where: Slices, start: np.ndarray, offsets: np.ndarray, ceiling: float = np.inf
     ) -> np.ndarray:
         values = np.minimum(image[where], ceiling, order="C", dtype=np.float32)
         allowed = np.ascontiguousarray(search[where] & (values > floor))
         return evolve(values, np.ascontiguousarray(start), allowed, offsets)
 
-    def plane(z: int) -> tuple[slice, ...]:
+    def plane(z: int) -> Slices:
         return np.s_[:, :, z : z + 1]
 
     x, y, z0 = seed
@@ -150,11 +150,8 @@ def _delineate(
                 break
             marched[plane(z)] = region
 
-    box = tuple(
-        slice(max(axis.start - margin, 0), axis.stop + margin)
-        for axis, margin in zip(bounds(marched), _MARGIN, strict=True)
-    )
-    centre = tuple(np.subtract(seed, [axis.start for axis in box]))
+    box = widened(bounds(marched), _MARGIN)
+    centre = tuple(seed - corner(box))
     # Hot parts of an uneven lesion would pull the contour in, so they are levelled to its core.
     depth = ndimage.distance_transform_edt(marched[box], sampling=smooth.spacing)
     core = image[box][depth >= min(CORE_MM, depth.max())]

@@ -8,17 +8,18 @@ from nibabel.affines import from_matvec
 from scipy import ndimage
 
 from scan2marker.errors import ScanRejected, StudyError
+from scan2marker.images.boxes import bounds
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import ImageFile, read_labels, read_mask
 from scan2marker.images.resample import resample_labels
-from scan2marker.pet.radiomics.box import bounds
 from scan2marker.pet.radiomics.extract import lesion_features
 from scan2marker.pet.radiomics.peak import RADIUS_MM
 from scan2marker.pet.segment import MOST_SEEDS, segment
 from scan2marker.study.pet_method import Method, VisitFiles
-from scan2marker.study.pet_suv import naming
+from scan2marker.study.pet_suv import HEAVIEST_KG, naming
 
 MOST_LABELS = 200
+MOST_OF_THE_DOSE = 1.5
 MOST_RESAMPLED_VOXELS = 50_000_000
 _VOLUME_SUFFIXES = (".nii", ".gz", ".hdr", ".img", ".mgz", ".mgh")
 
@@ -37,16 +38,16 @@ class Visit:
 def read_visit(files: VisitFiles) -> Visit:
     with naming(files.image):
         if files.factors is None:
-            from scan2marker.pet.dicom import read_series
+            from scan2marker.pet.dicom import read_suv
 
-            image, body, frame = read_series(Path(files.image), files.body)
+            image, body, frame = read_suv(Path(files.image), files.body)
         else:
             image, body, frame = _weighted_sum(files.image, files.factors), files.body, ""
         image = image.canonical()
         values = np.ascontiguousarray(image.data, dtype=np.float32)
         missing = ~np.isfinite(values)
         values[missing] = 0
-        _check_plausible(values)
+        _check_plausible(image.like(values), body.weight)
     return Visit(files, image.like(values), missing, body.lean_fraction(), frame)
 
 
@@ -61,14 +62,20 @@ def _weighted_sum(path: str, factors: list[float]) -> Image:
     return Image(np.asarray(sum(frame * factor for frame, factor in frames if factor)), file.affine)
 
 
-def _check_plausible(suv: np.ndarray) -> None:
-    highest = suv.max()
+def _check_plausible(suv: Image, weight: float | None) -> None:
+    highest, positive = suv.data.max(), np.count_nonzero(suv.data > 0)
     if highest <= 0:
         raise ScanRejected("the image is blank")
+    remedy = "check `units`, the dose and the weight"
     # A few voxels at the injection site or in the bladder can be that high.
-    if highest < 0.05 or np.count_nonzero(suv > 500) > 1e-3 * np.count_nonzero(suv > 0):
+    if highest < 0.05 or np.count_nonzero(suv.data > 500) > 1e-3 * positive:
+        raise StudyError(f"an SUV of up to {highest:.3g} is implausible; {remedy}")
+    # SUV is in g/mL, and over the whole body it adds up to the weight.
+    share = suv.data.sum(dtype=float) * suv.spacing.prod() / 1e6 / (weight or HEAVIEST_KG)
+    if share > MOST_OF_THE_DOSE:
         raise StudyError(
-            f"an SUV of up to {highest:.3g} is implausible; check `units`, the dose and the weight"
+            f"an SUV of up to {highest:.3g} is implausible, as the image would hold {share:.1f} "
+            f"times the injected dose; {remedy}"
         )
 
 

@@ -10,13 +10,14 @@ from nibabel.affines import apply_affine, from_matvec
 from scipy import fft, linalg
 
 from scan2marker.atlases.atlas import Atlas
-from scan2marker.bold.confounds import FD, MOTION, framewise_displacement
+from scan2marker.bold.confounds import framewise_displacement
 from scan2marker.images.image import Image
 from scan2marker.images.masks import grown
 from scan2marker.images.nifti import write_image
 from scan2marker.images.resample import resample, sample, smooth
 from scan2marker.images.rigid import rigid_matrix, undo_motion
 from scan2marker.images.template import mni_template
+from scan2marker.io.confounds import FD, MOTION
 
 TR = 2.0
 BAND_HZ = (0.015, 0.07)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,7 +12,7 @@ from pydantic import AfterValidator, Discriminator, PositiveFloat, Tag, model_va
 from scan2marker.errors import StudyError, nearest
 from scan2marker.features.region_table import NAME_COLUMNS, read_regions
 from scan2marker.io.names import fold
-from scan2marker.io.table import read_table
+from scan2marker.io.table import Table, read_table
 from scan2marker.study.atlases import ATLAS_NAMES, needs_download
 from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Context
@@ -58,7 +59,10 @@ def locate_atlas(atlas: str | OwnAtlas, context: Context) -> dict[str, Any]:
         size = re.search(r"\d\d+$", atlas)
         return {"named": atlas, "folder": atlas, "count": int(size[0]) if size else USUAL_SIZE}
     image = stamp(context.paths.existing(atlas.image)) if atlas.image else None
-    table = _region_table(context.paths.existing(atlas.regions), atlas) if atlas.regions else None
+    table = None
+    if atlas.regions:
+        path = context.paths.existing(atlas.regions)
+        table = _labels(path) if image else _spheres(path, atlas.radius)
     digest = hashlib.sha256(repr((image and image["path"], table)).encode()).hexdigest()[:8]
     count = len(table["name"]) if table else USUAL_SIZE
     return {
@@ -75,29 +79,39 @@ def atlas_setup(about: dict[str, Any]) -> list[str]:
     return [f"work/atlases/{about['folder']}"] * needs_download(about["named"] or "")
 
 
-def _region_table(path: Path, atlas: OwnAtlas) -> dict[str, list[Any]]:
-    table = read_table(path, (*NAME_COLUMNS, "x"))
-    if not atlas.image and not table.find(*NAME_COLUMNS):
-        columns: dict[str, list[Any]] = {"name": [str(row + 1) for row in range(len(table))]}
-    else:
-        regions = read_regions(path)
-        columns = {"name": regions.names}
-    if atlas.image and regions.ids:
-        if len(set(regions.ids)) < len(regions.ids) or "nan" in regions.ids:
-            raise StudyError(f"{path}: an id is empty or repeated. Give each region its label.")
-        columns["id"] = [int(label) for label in regions.ids]
-    if not atlas.image:
-        radius = table.find("radius", "radius_mm")
-        columns |= {axis: table.numbers(axis).tolist() for axis in "xyz"}
-        columns["radius"] = (
-            table.numbers(radius).tolist() if radius else [atlas.radius] * len(table)
-        )
-        numbers = np.array([columns[key] for key in ("x", "y", "z", "radius")])
-        if np.isnan(numbers).any() or (numbers[3] <= 0).any() or len(table) < 2:
-            raise StudyError(f"{path}: give two spheres or more, each with x, y, z and a radius.")
-    if table.find("network"):
-        names = table.find(*NAME_COLUMNS)
-        rows = map(fold, table.text(names) if names else columns["name"])
-        network = dict(zip(rows, table.text("network"), strict=True))
-        columns["network"] = [network[fold(name)] or name for name in columns["name"]]
+def _labels(path: Path) -> dict[str, list[Any]]:
+    regions = read_regions(path)
+    columns: dict[str, list[Any]] = {"name": regions.names}
+    if regions.ids:
+        columns["id"] = list(map(int, regions.ids))
+    with suppress(StudyError):  # a lookup table without a header names no networks
+        table = read_table(path, NAME_COLUMNS)
+        if networks := _networks(table, table.text(table.find(*NAME_COLUMNS) or "name")):
+            columns["network"] = [networks[name] for name in regions.names]
     return columns
+
+
+def _spheres(path: Path, usual_radius: float) -> dict[str, list[Any]]:
+    table = read_table(path, (*NAME_COLUMNS, "x"))
+    if named := table.find(*NAME_COLUMNS):
+        read_regions(path)  # refuses names that are empty or repeated
+    names = table.text(named) if named else [str(row + 1) for row in range(len(table))]
+    sized = table.find("radius", "radius_mm")
+    centres = table.matrix("xyz")
+    radii = table.numbers(sized) if sized else np.full(len(table), usual_radius, float)
+    if (bad := np.flatnonzero(np.isnan(centres).any(axis=1) | ~(radii > 0))).size:
+        raise StudyError(f"{table.place(bad[0])}: a sphere needs x, y, z and a radius above 0.")
+    if len(table) < 2:
+        raise StudyError(f"{path}: has one sphere. Give two or more.")
+    columns = {"name": names, **dict(zip("xyz", centres.T.tolist(), strict=True))}
+    networks = list(_networks(table, names).values())
+    return columns | {"radius": radii.tolist()} | ({"network": networks} if networks else {})
+
+
+def _networks(table: Table, names: list[str]) -> dict[str, str]:
+    """Each region's, in its first spelling. A region without one is its own."""
+    if not table.find("network"):
+        return {}
+    cells = table.text("network")
+    spellings = {fold(cell): cell for cell in reversed(cells)}
+    return {name: spellings[fold(cell)] or name for name, cell in zip(names, cells, strict=True)}

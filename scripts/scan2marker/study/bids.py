@@ -207,8 +207,10 @@ class BidsFolder:
 
 def read_sidecar(path: Path) -> dict[str, Any]:
     try:
-        document = json.loads(path.read_bytes().decode("utf-8-sig", errors="replace"))
-    except (ValueError, FileNotFoundError, PermissionError) as error:
+        content = path.read_bytes()
+        # Only free text, which is never used, can be in another encoding than JSON's own.
+        document = json.loads(content.decode(json.detect_encoding(content), errors="replace"))
+    except (ValueError, RecursionError, FileNotFoundError, PermissionError) as error:
         raise StudyError(f"{path}: cannot be read as JSON ({error}). Mend or remove it.") from None
     if not isinstance(document, dict):
         raise StudyError(f"{path}: a sidecar must be a JSON object of keys and values.")

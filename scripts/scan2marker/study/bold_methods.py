@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from scan2marker.study.bold_steps import BoldSteps
 from scan2marker.study.denoising import Denoising
 
+FMRIPREP = "Preprocessed images came from fMRIPrep (Esteban 2019)."
 ATLASES = {
     "conn132": "CONN's 132 regions (Whitfield-Gabrieli 2012), from Harvard-Oxford (Desikan 2006) "
     "and AAL (Tzourio-Mazoyer 2002)",

@@ -7,7 +7,6 @@ from typing import Any
 
 from scan2marker.errors import ScanRejected
 from scan2marker.io.gradients import count_weighted
-from scan2marker.study.bids import NIFTI, read_sidecar
 from scan2marker.study.scan_files import Images
 
 # Runs that differ in one of these differ in distortion or in contrast.
@@ -51,22 +50,12 @@ def choose_runs(images: Images) -> tuple[list[Run], list[Path]]:
     return chosen, [path for path in images.paths if path not in used]
 
 
-def beside(image: Path, extension: str) -> Path:
-    stem = next((image.name[: -len(end)] for end in NIFTI if image.name.endswith(end)), image.stem)
-    return image.with_name(stem + extension)
-
-
 def _runs(images: Images) -> list[Run]:
     """Those that have gradients, and hold magnitudes."""
-    if (folder := images.folder) is None:
-        [image] = images.paths
-        bval, bvec, sidecar = (beside(image, end) for end in (".bval", ".bvec", ".json"))
-        if not (bval.is_file() and bvec.is_file()):
-            return []
-        return [Run(image, bval, bvec, read_sidecar(sidecar) if sidecar.is_file() else {}, {})]
     runs = []
-    for file in images.files:
-        bvals, bvecs = (folder.inherited(file, end) for end in (".bval", ".bvec"))
-        if bvals and bvecs and file.entities.get("part", "mag") == "mag":
-            runs.append(Run(file.path, bvals[-1], bvecs[-1], folder.sidecar(file), file.entities))
+    for index, path in enumerate(images.paths):
+        bvals, bvecs = (images.companions(index, end) for end in (".bval", ".bvec"))
+        entities = images.files[index].entities if images.folder else {}
+        if bvals and bvecs and entities.get("part", "mag") == "mag":
+            runs.append(Run(path, bvals[-1], bvecs[-1], images.sidecar(index), entities))
     return runs

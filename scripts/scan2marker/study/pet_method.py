@@ -1,7 +1,7 @@
 """What a PET job is told: the method, and a visit's files."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import Field
 
@@ -51,9 +51,3 @@ class VisitFiles:
     mask: str | None = None
     structures: list[str] = field(default_factory=list)
     search: str | None = None
-
-    @classmethod
-    def from_settings(cls, visit: dict[str, Any]) -> "VisitFiles":
-        """From a job's JSON, where files are stamps."""
-        paths = {key: visit[key] and visit[key]["path"] for key in ("image", "mask", "search")}
-        return replace(cls(**visit | paths), body=Body(**visit["body"]))

@@ -28,6 +28,7 @@ HALF_LIFE_SECONDS = {
     "I124": 360810.0,
 }
 MOST_HALF_LIVES = 10
+HEAVIEST_KG = 400
 _BECQUERELS = {"bq": 1.0, "kbq": 1e3, "mbq": 1e6, "gbq": 1e9, "uci": 3.7e4, "mci": 3.7e7}
 _SLACK_SECONDS = 1.0  # frame times are often rounded
 
@@ -54,7 +55,7 @@ class Body:
     def parse(cls, weight: Any, height: Any, sex: Any) -> "Body":
         """From cells or header values, any of which may be missing; height may be in metres."""
         kg, cm = _number(weight, "weight"), _number(height, "height")
-        if kg is not None and not 1 <= kg <= 400:
+        if kg is not None and not 1 <= kg <= HEAVIEST_KG:
             raise StudyError(f"a weight of {kg:g} is implausible; give it in kg")
         if cm is not None and not 30 <= (cm := cm * 100 if cm < 3 else cm) <= 260:
             raise StudyError(f"a height of {height} is implausible; give it in cm or m")
@@ -81,7 +82,7 @@ def _number(value: Any, name: str) -> float | None:
 
 def suv_factor(weight: float, dose: float, half_lives: float) -> float:
     """SUV per Bq/mL, for kg and Bq, in an image corrected to that long after the injection."""
-    if not 1e6 <= dose <= 1e10:
+    if not 1e6 <= dose <= 4e9:
         raise StudyError(f"a dose of {dose / 1e6:g} MBq is implausible; check its unit")
     if not -1 <= half_lives <= MOST_HALF_LIVES:
         raise StudyError(
@@ -118,7 +119,10 @@ def frame_factors(
         raise StudyError(f"InjectedRadioactivityUnits is {dose_units!r}; use MBq")
     dose = _figure(sidecar, "InjectedRadioactivity") * _BECQUERELS[dose_units.lower()]
     injection, half_life = _figure(sidecar, "InjectionStart"), _half_life(sidecar)
-    if str(_field(sidecar, "ImageDecayCorrected")).lower() == "true":
+    corrected = str(_field(sidecar, "ImageDecayCorrected")).lower()
+    if corrected not in ("true", "false"):
+        raise StudyError(f"ImageDecayCorrected is {corrected!r}; write true or false")
+    if corrected == "true":
         times = [_figure(sidecar, "ImageDecayCorrectionTime")] * len(shares)
     else:
         times = [start + mean_activity_time(span, half_life) for start, span in _frames(sidecar)]
@@ -132,7 +136,7 @@ def frame_factors(
 def _field(sidecar: dict[str, Any], name: str) -> Any:
     if sidecar.get(name) in (None, "", "n/a"):
         raise StudyError(f"{name} is missing; add it to the sidecar, or set it under `sidecar`")
-    return sidecar[name]
+    return sidecar[name].strip() if isinstance(sidecar[name], str) else sidecar[name]
 
 
 def _figure(sidecar: dict[str, Any], name: str) -> float:

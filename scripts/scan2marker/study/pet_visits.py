@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from scan2marker.errors import Problems, StudyError
 from scan2marker.io.numbers import is_missing
 from scan2marker.io.table import read_table
-from scan2marker.study.bids import label, read_sidecar
+from scan2marker.study.bids import label
 from scan2marker.study.conditions import Values
 from scan2marker.study.files import fill, stamp
 from scan2marker.study.inputs.base import Context
@@ -91,15 +91,13 @@ class Visit(ScanFiles):
         if others:
             raise StudyError(f"there is also {others[0].name}; choose one with `entities`")
         if path.is_dir():
+            from scan2marker.study.pet_dicom import check_series  # only DICOM pays for pydicom
+
+            check_series(path, body)
             return None
         if path.suffix.lower() in (".dcm", ".ima"):
             raise StudyError("give the DICOM series' folder, not one of its files")
-        if images.folder:
-            sidecar = images.folder.sidecar(images.files[0])
-        else:
-            beside = path.with_name(Path(path.name.removesuffix(".gz")).stem + ".json")
-            sidecar = read_sidecar(beside) if beside.is_file() else {}
-        sidecar = sidecar | fields | ({"Units": self.units} if self.units else {})
+        sidecar = images.sidecar() | fields | ({"Units": self.units} if self.units else {})
         if "Units" not in sidecar:
             raise StudyError("its units are unknown; set `units` to suv or Bq/mL")
         return frame_factors(sidecar, body.weight, self.window)

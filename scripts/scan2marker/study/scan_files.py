@@ -3,13 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from scan2marker.errors import StudyError, some
-from scan2marker.study.bids import NIFTI, BidsFile, BidsFolder, Entities, differing_entities
+from scan2marker.study.bids import (
+    NIFTI,
+    BidsFile,
+    BidsFolder,
+    Entities,
+    differing_entities,
+    read_sidecar,
+)
 from scan2marker.study.files import fill
 from scan2marker.study.inputs.base import Context
 from scan2marker.study.settings import Settings
@@ -23,6 +31,22 @@ class Images:
     files: list[BidsFile] = field(default_factory=list)
     """The same, where they come from a BIDS folder."""
     folder: BidsFolder | None = None
+
+    def companions(self, index: int, extension: str) -> list[Path]:
+        """The `.json`, `.bval` or other files that apply to one image, the most specific last."""
+        if self.folder:
+            return self.folder.inherited(self.files[index], extension)
+        path = beside(self.paths[index], extension)
+        return [path] * path.is_file()
+
+    def sidecar(self, index: int = 0) -> dict[str, Any]:
+        if self.folder:
+            return self.folder.sidecar(self.files[index])
+        return next(map(read_sidecar, self.companions(index, ".json")), {})
+
+
+def beside(image: Path, extension: str) -> Path:
+    return image.with_name(Path(image.name.removesuffix(".gz")).stem + extension)
 
 
 class ScanFiles(Settings):
@@ -75,7 +99,11 @@ class ScanFiles(Settings):
             entities = {**wanted(folder), **chosen}
             if files := folder.find(subject, datatype, suffix, entities, extensions):
                 _refuse_sessions(files)
-                found[scan_id] = Images([file.path for file in files], files, folder)
+                images = Images([file.path for file in files], files, folder)
+                if absent := next(filterfalse(Path.exists, images.paths), None):
+                    missing[scan_id] = f"{absent} is a link to no file"
+                else:
+                    found[scan_id] = images
             elif folder.has_subject(subject):
                 named = "".join(f" with {key}-{value}" for key, value in chosen.items())
                 missing[scan_id] = f"{subject} has no {suffix} image{named} in {folder.root}"
@@ -103,6 +131,20 @@ def find_companion(
     missing |= lacking
     for scan_id in lacking:
         del found[scan_id]
+    return paths
+
+
+def find_lesion_masks(
+    context: Context, pattern: str | None, found: dict[str, Images], warnings: list[str]
+) -> dict[str, Path]:
+    """Controls need none."""
+    if pattern is None or not found:
+        return {}
+    paths, lacking = context.paths.find(pattern, context.people.only(set(found)))
+    if not paths:
+        raise StudyError(f"nobody has a `lesion` mask: {next(iter(lacking.values()))}.")
+    if lacking:
+        warnings.append(f"no lesion mask, so no lesions, for {some(lacking)}")
     return paths
 
 

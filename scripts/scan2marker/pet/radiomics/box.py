@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scan2marker.errors import StudyError
+from scan2marker.images.boxes import Slices, widened
 from scan2marker.solvers.compiled import compiled
 
 MAX_LEVELS = 1024  # 26 neighbours' levels must add up within 16 bits
@@ -32,16 +33,9 @@ class Box:
         return (_DIRECTIONS @ self.axis_steps).astype(np.uint32)
 
 
-def bounds(mask: np.ndarray) -> tuple[slice, ...]:
-    """The smallest box that holds a 3D mask, which must not be empty."""
-    plane = np.asarray(mask.any(axis=2))
-    hits = map(np.flatnonzero, (plane.any(axis=1), plane.any(axis=0), mask.any(axis=(0, 1))))
-    return tuple(slice(hit[0], hit[-1] + 1) for hit in hits)
-
-
-def crop(suv: np.ndarray, mask: np.ndarray, tight: tuple[slice, ...]) -> Box:
+def crop(suv: np.ndarray, mask: np.ndarray, tight: Slices) -> Box:
     """Cut the lesion out; `tight` is its `bounds`."""
-    rimmed = suv[tuple(slice(max(axis.start - 1, 0), axis.stop + 1) for axis in tight)]
+    rimmed = suv[widened(tight, 1)]
     beyond = [(int(a.start == 0), int(a.stop == n)) for a, n in zip(tight, suv.shape, strict=True)]
     if any(map(any, beyond)):
         rimmed = np.pad(rimmed, beyond, mode="edge")

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scan2marker.images.boxes import bounds
 from scan2marker.pet.radiomics import matrices, texture, uptake
-from scan2marker.pet.radiomics.box import MAX_LEVELS, bounds, crop, quantise
+from scan2marker.pet.radiomics.box import MAX_LEVELS, crop, quantise
 from scan2marker.pet.radiomics.catalogue import NAMES
 from scan2marker.pet.radiomics.coding import coding_features
 from scan2marker.pet.radiomics.mesh import area_and_volume

@@ -8,18 +8,17 @@ import functools
 
 import numpy as np
 
+from scan2marker.images.boxes import Slices, corner, widened
 from scan2marker.solvers.compiled import compiled
 
 RADIUS_MM = (3000 / (4 * np.pi)) ** (1 / 3)
 
 
-def global_peak(
-    suv: np.ndarray, mask: np.ndarray, tight: tuple[slice, ...], spacing: np.ndarray
-) -> float:
+def global_peak(suv: np.ndarray, mask: np.ndarray, tight: Slices, spacing: np.ndarray) -> float:
     """`tight` is the lesion's bounding box."""
     reach = (RADIUS_MM // spacing).astype(int)
-    wide = tuple(slice(max(a.start - r, 0), a.stop + r) for a, r in zip(tight, reach, strict=True))
-    start = np.array([a.start - b.start for a, b in zip(tight, wide, strict=True)])
+    wide = widened(tight, reach)
+    start = corner(tight) - corner(wide)
     around = np.ascontiguousarray(suv[wide], dtype=np.float64)
     centres = np.ascontiguousarray(mask[tight])
     return _highest_mean(around, centres, start, _sphere_rows(*spacing), reach[2])

@@ -7,13 +7,20 @@ from pydantic import Field, field_validator, model_validator
 
 from scan2marker.errors import Problems, ScanRejected, StudyError, some
 from scan2marker.features.region_table import read_regions
+from scan2marker.io.numbers import is_missing
 from scan2marker.study.atlas_source import AtlasSetting, atlas_setup, locate_atlas
-from scan2marker.study.dwi_runs import Run, beside, choose_runs
-from scan2marker.study.files import stamp
+from scan2marker.study.conditions import Values
+from scan2marker.study.dwi_runs import Run, choose_runs
+from scan2marker.study.files import fill, stamp
 from scan2marker.study.inputs.base import Context, GraphInput, Located
-from scan2marker.study.scan_files import Images, ScanFiles, find_companion
+from scan2marker.study.scan_files import (
+    Images,
+    ScanFiles,
+    beside,
+    find_companion,
+    find_lesion_masks,
+)
 
-OPTIONS = ("streamlines", "gradient_axes", "check_gradients", "max_motion")
 FREESURFER_T1W = ("brain.mgz", "T1.mgz", "orig.mgz")
 MEASURES = ("snr", "motion_mm", "brain_ml", "connecting", "fit_error", "missing_regions")
 
@@ -51,9 +58,10 @@ class DwiInput(ScanFiles, GraphInput):
     phase_encoding: Literal["i", "j", "k"] | None = None
     """The image's phase-encoding axis, where no sidecar gives it."""
     gradient_axes: str = "x,y,z"
-    """Mends wrong .bvec files: `-x,y,z` negates their first row, and `y,x,z` swaps two."""
-    check_gradients: bool = True
-    """Exclude a scan whose streamlines are much longer with an axis flipped or swapped."""
+    """Mends wrong .bvec files: `-x,y,z` negates their first row, and `y,x,z` swaps two. A
+    `{column}` gives each scan its own, with an empty cell for no change."""
+    trust_gradients: Values = Field(default_factory=list)
+    """The ids, or `*` for all, of scans whose gradients are not checked against their data."""
     max_motion: float = Field(3.0, gt=0)
     """Exclude a scan that moves more than this many mm between volumes, on average."""
     streamlines: int = Field(500_000, ge=100, le=10_000_000)
@@ -64,10 +72,7 @@ class DwiInput(ScanFiles, GraphInput):
     @field_validator("gradient_axes")
     @classmethod
     def _each_axis_once(cls, text: str) -> str:
-        axes = text.replace(" ", "").lower().split(",")
-        if sorted(axis.removeprefix("-") for axis in axes) != ["x", "y", "z"]:
-            raise ValueError('name x, y and z once each, as in "-x,y,z" or "y,x,z"')
-        return ",".join(axes)
+        return text if "{" in text else _axes(text)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -85,7 +90,7 @@ class DwiInput(ScanFiles, GraphInput):
         located, problems = Located({}), Problems()
         with problems.gather():
             located = self._locate_scans(context)
-        located.settings["options"] = self.model_dump(include=set(OPTIONS))
+        located.settings["options"] = self.model_dump(include={"streamlines", "max_motion"})
         located.settings["keep_tractogram"] = self.keep_tractogram
         located.regions = 100
         with problems.gather():
@@ -94,7 +99,7 @@ class DwiInput(ScanFiles, GraphInput):
         located.connectomes = ["", "count", "length", "fa"]
         located.folders = ["qc/pictures", *["tractograms"] * self.keep_tractogram]
         located.measures = list(MEASURES)
-        has_t1w = any("t1w" in scan["files"] for scan in located.scans.values())
+        has_t1w = any("t1w" in scan for scan in located.scans.values())
         registers = has_t1w or not self.parcellation
         located.seconds = (40 if registers else 4) + 3e-4 * self.streamlines
         return located
@@ -128,19 +133,20 @@ class DwiInput(ScanFiles, GraphInput):
         patterns["t1w"] = None if self.t1w == "none" else self.t1w
         others = {key: find_companion(context, patterns[key], found, missing) for key in patterns}
         located = Located({}, missing)
-        if self.lesion and found:
-            people = context.people.only(set(found))
-            others["lesion"], lacking = context.paths.find(self.lesion, people)
-            if not others["lesion"]:
-                raise StudyError(f"nobody has a `lesion` mask: {next(iter(lacking.values()))}.")
-            if lacking:
-                located.warnings.append(f"no lesion mask, so no lesions, for {some(lacking)}")
+        others["lesion"] = find_lesion_masks(context, self.lesion, found, located.warnings)
+        axes = fill(self.gradient_axes, context.people)
         for scan_id, images in found.items():
             own = {key: paths[scan_id] for key, paths in others.items() if scan_id in paths}
             try:
-                located.scans[scan_id] = self._describe(images, own)
+                # These are each scan's own, so that mending one scan redoes no other.
+                located.scans[scan_id] = self._describe(images, own) | {
+                    "gradient_axes": _axes(axes[scan_id] or ""),
+                    "check_gradients": not {scan_id, "*"} & set(self.trust_gradients),
+                }
             except ScanRejected as reason:
                 missing[scan_id] = str(reason)
+            except ValueError as error:
+                raise StudyError(f"gradient_axes, for {scan_id}: {error}.") from None
         if split := [scan_id for scan_id, scan in located.scans.items() if scan["unused"]]:
             located.warnings.append(
                 f"{some(split)}: runs that differ in phase encoding, timing or name are not "
@@ -169,30 +175,31 @@ class DwiInput(ScanFiles, GraphInput):
         preprocessed = named_preprocessed if self.preprocessed is None else self.preprocessed
         return {
             "runs": [list(map(stamp, triple)) for triple in triples],
-            "files": {key: stamp(path) for key, path in files.items()},
-            "facts": {
-                "phase_encoding": self.phase_encoding or runs[0].phase_encoding,
-                "preprocessed": preprocessed or bool(self.tractogram),
-                "fsl_gradients": not from_qsiprep,
-                "t1w_aligned": aligned,
-            },
+            **{key: stamp(path) for key, path in files.items()},
+            "phase_encoding": self.phase_encoding or runs[0].phase_encoding,
+            "preprocessed": preprocessed or bool(self.tractogram),
+            "fsl_gradients": not from_qsiprep,
+            "t1w_aligned": aligned,
             "unused": [path.name for path in unused],
         }
 
     def _locate_regions(self, context: Context, located: Located) -> None:
         if self.regions:
-            path = context.paths.existing(self.regions)
-            table = read_regions(path)
-            labels = table.ids or [str(row) for row in range(1, len(table.names) + 1)]
-            if len(set(labels) - {"nan"}) < len(labels):
-                raise StudyError(f"{path}: an id is empty or repeated. Give each region its label.")
-            ids = list(map(int, labels))
+            table = read_regions(context.paths.existing(self.regions))
+            ids = list(map(int, table.ids or range(1, len(table.names) + 1)))
             located.settings["regions"] = {"id": ids, "name": table.names}
             located.settings["coordinates"] = table.coordinates
             located.regions = len(ids)
         elif not self.parcellation:
             atlas = located.settings["atlas"] = locate_atlas(self.atlas or "conn132", context)
             located.regions, located.setup = atlas["count"], atlas_setup(atlas)
+
+
+def _axes(text: str) -> str:
+    axes = list("xyz") if is_missing(text) else text.replace(" ", "").lower().split(",")
+    if sorted(axis.removeprefix("-") for axis in axes) != ["x", "y", "z"]:
+        raise ValueError('name x, y and z once each, as in "-x,y,z" or "y,x,z"')
+    return ",".join(axes)
 
 
 def _freesurfer_t1w(parcellation: Path | None) -> Path | None:

@@ -9,17 +9,15 @@ from scan2marker.errors import StudyError, nearest
 from scan2marker.features.matrix_files import FEWEST_VOLUMES
 from scan2marker.features.regions import regions_of_file
 from scan2marker.io.matrix import read_matrix
-from scan2marker.study import bold_files
 from scan2marker.study.bids import BidsFile, BidsFolder
-from scan2marker.study.conditions import Values
+from scan2marker.study.bold_files import RunChoice, of_same_run
 from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Context, FunctionalInput, Located
-from scan2marker.study.scan_files import ScanFiles
 
 TSV = (".tsv",)
 
 
-class XcpdInput(ScanFiles, FunctionalInput):
+class XcpdInput(RunChoice, FunctionalInput):
     """XCP-D's parcellated time series, without the volumes that it censored, with runs joined."""
 
     motion = "mean_fd"
@@ -30,20 +28,12 @@ class XcpdInput(ScanFiles, FunctionalInput):
     """XCP-D's output folder."""
     atlas: str
     """As XCP-D's files name it, such as `4S156Parcels`."""
-    task: str | None = None
-    """The BIDS task. Needed where there are several; `*` lets it differ between people."""
-    runs: Values = Field(default_factory=list)
-    """The BIDS runs to use; by default all."""
     min_volumes: int = Field(FEWEST_VOLUMES, ge=3)
     """Shorter scans are excluded."""
 
     def locate(self, context: Context) -> Located:
-        task = {"task": self.task} if self.task not in (None, "*") else {}
         key = cache(self._atlas_key)
-        found, missing = self.find_images(
-            context, "func", "timeseries", lambda b: {key(b): self.atlas, **task}, TSV
-        )
-        found = bold_files.keep_runs(found, missing, self.runs, self.task)
+        found, missing = self.find_runs(context, "timeseries", lambda b: {key(b): self.atlas}, TSV)
         if not found:
             return Located({}, missing)
         scans = {
@@ -88,7 +78,7 @@ class XcpdInput(ScanFiles, FunctionalInput):
 
 
 def _run(folder: BidsFolder, file: BidsFile) -> dict[str, Any]:
-    paths = {k: bold_files.of_same_run(folder, file, (k,), {}, TSV) for k in ("outliers", "motion")}
+    paths = {k: of_same_run(folder, file, (k,), {}, TSV) for k in ("outliers", "motion")}
     return {key: path and stamp(path) for key, path in (paths | {"series": file.path}).items()}
 
 

@@ -4,20 +4,53 @@ Messages name fields and never quote a name or a date.
 """
 
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
-from pydicom import Dataset
+from pydicom import Dataset, dcmread
 from pydicom.valuerep import DA, DT, TM
 
-from scan2marker.errors import StudyError
+from scan2marker.errors import ScanRejected, StudyError
+from scan2marker.io.damage import rejecting_damage
 from scan2marker.study.pet_suv import Body, mean_activity_time, suv_factor
 
 PHILIPS_SUV, PHILIPS_ACTIVITY = 0x70531000, 0x70531009
 SCAN_START = {"GE": 0x0009100D, "SIEMENS": 0x00711022}
 _DAY = timedelta(days=1)
+_FILES_TRIED = 10
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Damage rejects the scan. pydicom's own messages quote header values, so none is passed on."""
+    with warnings.catch_warnings(action="ignore"), rejecting_damage(what, quote=False):
+        yield
+
+
+def files_in(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
+
+
+def check_series(folder: Path, given: Body) -> None:
+    """Whether one slice's header gives SUV. Damage, and faults between slices, wait for the job."""
+    paths = files_in(folder)
+    for path in paths[:: len(paths) // _FILES_TRIED + 1]:
+        with suppress(ScanRejected), reading(path.name):
+            header = dcmread(path, defer_size="4 KB")
+            if header.get("Modality") == "PT" and "PixelData" in header:
+                suv_factors([header], body_of(header, given))
+                rescaling(header)
+                return
+
+
+def rescaling(header: Dataset) -> tuple[float, float]:
+    """The slope and intercept of a slice's stored values."""
+    return float(_field(header, "RescaleSlope")), float(header.get("RescaleIntercept") or 0)
 
 
 def body_of(header: Dataset, given: Body) -> Body:
@@ -33,6 +66,8 @@ def body_of(header: Dataset, given: Body) -> Body:
 def suv_factors(headers: Sequence[Dataset], body: Body) -> list[float]:
     """SUV per rescaled pixel value, for each slice."""
     first = headers[0]
+    if int(first.get("NumberOfFrames") or 1) > 1:
+        raise StudyError("the series is multi-frame DICOM; convert it to PET-BIDS")
     if "ATTN" not in (first.get("CorrectedImage") or "ATTN"):
         raise StudyError("CorrectedImage lacks ATTN; give the attenuation-corrected series")
     units = _field(first, "Units")
