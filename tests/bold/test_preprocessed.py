@@ -75,6 +75,14 @@ def test_only_finite_varying_voxels_in_the_mask_count(tmp_path):
     assert result.measures["tsnr"] == pytest.approx(20, rel=0.03)
 
 
+def test_smoothing_does_not_spread_a_passing_nan(tmp_path):
+    data = noise()
+    whole = scan(run_of(tmp_path, data), smoothing=6).timeseries
+    data[0, :, :, 7] = np.nan
+    spoilt = scan(run_of(tmp_path, data), smoothing=6).timeseries
+    assert abs(spoilt[7, 0] - whole[7, 0]) < 1
+
+
 def test_runs_are_joined_without_a_step_and_a_bad_one_is_left_out(tmp_path):
     runs = [run_of(tmp_path, noise(40, k) * (1 + k), f"run{k}") for k in range(3)]
     (tmp_path / "run1.nii.gz").write_bytes((tmp_path / "run1.nii.gz").read_bytes()[:-999])
@@ -109,7 +117,7 @@ def test_a_spike_is_found_in_the_image(tmp_path, threshold):
 @pytest.mark.parametrize(("tr", "reason"), [(1, "exactly 1"), (2000, "implausible TR")])
 def test_a_doubtful_header_tr_is_refused_unless_given(tmp_path, tr, reason):
     run = run_of(tmp_path, noise(), tr=tr)
-    with pytest.raises(ScanRejected, match=reason):
+    with pytest.raises(StudyError, match=reason):
         scan(run, denoise="table")
     expected = scan(run_of(tmp_path, noise(), "right"), denoise="table").timeseries
     assert np.array_equal(scan(replace(run, tr=2), denoise="table").timeseries, expected)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scan2marker.bold.voxels import Voxels
-from scan2marker.errors import ScanRejected
+from scan2marker.errors import StudyError
 from scan2marker.images.image import Image
 from scan2marker.images.nifti import ImageFile
 from scan2marker.images.registration import Transform
@@ -26,13 +26,14 @@ class RunFiles:
 
     def seconds_per_volume(self, file: ImageFile) -> float:
         tr = self.tr or file.seconds_per_volume
+        remedy = "Set `tr` in seconds, as a `{column}` if scans differ."
         if self.tr is None and tr == 1:
-            raise ScanRejected(
-                f"{file.path.name} has a TR of exactly 1 in its header, which programs write "
-                "when they do not know it; set `tr`"
+            raise StudyError(
+                f"{file.path}: its header has a TR of exactly 1, which programs write when they "
+                f"do not know it. {remedy}"
             )
         if not tr or not PLAUSIBLE_TR[0] <= tr <= PLAUSIBLE_TR[1]:
-            raise ScanRejected(f"{file.path.name} has an implausible TR of {tr} s; set `tr`")
+            raise StudyError(f"{file.path}: its header has an implausible TR of {tr} s. {remedy}")
         return tr
 
 

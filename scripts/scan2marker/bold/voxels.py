@@ -64,11 +64,17 @@ def gather(
         np.minimum(low, values[row], out=low)
         np.maximum(high, values[row], out=high)
         if smoothing_mm:
-            from scan2marker.images.kernels import blur  # numba costs a job half a second
-
-            finite = np.where(np.isfinite(volume), volume, np.float32(0))
-            sigma = smoothing_mm / FWHM_PER_SIGMA / mask.spacing
-            smoothed[row] = blur(finite, sigma).ravel(order="F")[index]
+            smoothed[row] = _smoothed(volume, smoothing_mm / mask.spacing).ravel(order="F")[index]
     usable = np.isfinite(low) & np.isfinite(high) & (high > low)
     values[:, ~usable] = 0
     return Voxels(mask, index, values, smoothed, usable)
+
+
+def _smoothed(volume: np.ndarray, fwhm_voxels: np.ndarray) -> np.ndarray:
+    """Over the finite voxels alone, or a NaN in one volume would be a dip in all its neighbours."""
+    from scan2marker.images.kernels import blur  # numba costs a job 0.2 s
+
+    finite, sigma = np.isfinite(volume), fwhm_voxels / FWHM_PER_SIGMA
+    if finite.all():
+        return blur(volume, sigma)
+    return blur(np.where(finite, volume, 0), sigma) / np.maximum(blur(finite, sigma), 1e-6)
