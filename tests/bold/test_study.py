@@ -110,6 +110,11 @@ def test_labels_are_named_by_the_tables_that_atlases_ship(locate, table):
     assert atlas["table"] == {"id": [2, 5], "name": ["WM", "Cortex"]}
 
 
+def test_a_dicom_folder_is_refused_before_any_job(locate):
+    with pytest.raises(StudyError, match=r"01: is a folder.*dcm2niix"):
+        locate(["01/1.dcm"], path="{participant_id}")
+
+
 def test_fmriprep_without_mni_is_refused(locate):
     with pytest.raises(StudyError, match="--output-spaces"):
         locate(["sub-01_task-a_space-T1w_desc-preproc_bold.nii.gz"])

@@ -37,8 +37,7 @@ def write_dwi(folder: Path, patient: Patient) -> None:
     strengths[dwi.WEAKENED] = 0.8 + 0.25 * patient.traits["dwi"]
     name = f"sub-{patient.label}"
     dwi.simulate_dwi(patient.seed, strengths).write(folder / name / "dwi" / f"{name}_dwi")
-    # A cohort of nobody is the parcellation alone.
-    dwi.write_dwi_cohort(folder, {}, 0)
+    dwi.write_parcellation(folder)
 
 
 def write_pet(folder: Path, patient: Patient) -> None:

@@ -101,6 +101,10 @@ def write_dwi_cohort(folder: Path, patients: dict[str, bool], seed: int) -> None
         simulate_dwi(int(rng.integers(2**31)), strengths).write(
             folder / name / "dwi" / f"{name}_dwi"
         )
+    write_parcellation(folder)
+
+
+def write_parcellation(folder: Path) -> None:
     write_image(_geometry()[0], folder / "parcellation.nii.gz")
     rows = "".join(f"{label}\t{name}\n" for label, name in enumerate(CENTRES, 1))
     (folder / "regions.tsv").write_text(f"id\tname\n{rows}")

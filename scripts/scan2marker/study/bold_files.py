@@ -13,7 +13,7 @@ from scan2marker.study.bold_steps import PLAUSIBLE_TR
 from scan2marker.study.conditions import Values
 from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Context
-from scan2marker.study.scan_files import Images, ScanFiles
+from scan2marker.study.scan_files import Images, ScanFiles, refuse_folders
 
 # Images that differ in these alone are one person's runs.
 REPEATS = ("run", "dir")
@@ -41,6 +41,7 @@ class RunChoice(ScanFiles):
             context, "func", suffix, lambda folder: {**wanted(folder), **task}, extensions
         )
         if self.path:
+            refuse_folders(images.paths[0] for images in found.values())
             return found, missing
         kept, tasks = {}, {}
         for name, images in found.items():

@@ -25,7 +25,7 @@ _BIDS_COLUMNS = {
 _MOST_PROBLEMS = 10
 
 
-class Visit(ScanFiles):
+class PetVisit(ScanFiles):
     """A PET scan: a NIfTI image, a folder with one DICOM series, or PET-BIDS."""
 
     units: Annotated[
@@ -77,9 +77,9 @@ class Visit(ScanFiles):
                     "image": stamp(images.paths[0]),
                     "factors": self._factors(images, _own(fields, scan_id), body),
                     "body": asdict(body),
-                    "mask": _file(masks.get(scan_id)),
+                    "mask": stamp(masks[scan_id]) if masks else None,
                     "structures": self.structures,
-                    "search": _file(regions.get(scan_id)),
+                    "search": stamp(regions[scan_id]) if regions else None,
                 }
         if (more := len(problems.found) - _MOST_PROBLEMS) > 0:
             problems.found[_MOST_PROBLEMS:] = [f"{more} more scans have such problems."]
@@ -107,12 +107,6 @@ def _own(columns: dict[str, dict[str, str | None]], scan_id: str) -> dict[str, s
     """One participant's cells, without the empty ones."""
     cells = {name: column[scan_id] or "" for name, column in columns.items()}
     return {name: cell for name, cell in cells.items() if not is_missing(cell)}
-
-
-def _file(path: Path | None) -> Any:
-    if path and path.is_dir():
-        raise StudyError(f"{path} is a folder; name the mask's file, if need be with a *")
-    return stamp(path) if path else None
 
 
 def _from_bids_tables(images: Images, tables: Any) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Where an input's images are: under a path pattern, or in BIDS folders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import filterfalse
@@ -128,6 +128,7 @@ def find_companion(
     if pattern is None:
         return {}
     paths, lacking = context.paths.find(pattern, context.people.only(set(found)))
+    refuse_folders(paths.values())
     missing |= lacking
     for scan_id in lacking:
         del found[scan_id]
@@ -143,9 +144,18 @@ def find_lesion_masks(
     paths, lacking = context.paths.find(pattern, context.people.only(set(found)))
     if not paths:
         raise StudyError(f"nobody has a `lesion` mask: {next(iter(lacking.values()))}.")
+    refuse_folders(paths.values())
     if lacking:
         warnings.append(f"no lesion mask, so no lesions, for {some(lacking)}")
     return paths
+
+
+def refuse_folders(paths: Iterable[Path]) -> None:
+    if folder := next(filter(Path.is_dir, paths), None):
+        raise StudyError(
+            f"{folder}: is a folder. Name a file, if need be with a *; convert DICOM images to "
+            "NIfTI first, as with dcm2niix."
+        )
 
 
 def _refuse_sessions(files: list[BidsFile]) -> None:

@@ -19,6 +19,7 @@ from scan2marker.study.scan_files import (
     beside,
     find_companion,
     find_lesion_masks,
+    refuse_folders,
 )
 
 FREESURFER_T1W = ("brain.mgz", "T1.mgz", "orig.mgz")
@@ -129,6 +130,7 @@ class DwiInput(ScanFiles, GraphInput):
             "dwi",
             lambda folder: {"desc": "preproc"} if folder.pipeline == "qsiprep" else {},
         )
+        refuse_folders(images.paths[0] for images in found.values())
         patterns = self.model_dump(include={"parcellation", "mask", "tractogram", "t1w"})
         patterns["t1w"] = None if self.t1w == "none" else self.t1w
         others = {key: find_companion(context, patterns[key], found, missing) for key in patterns}
@@ -169,9 +171,6 @@ class DwiInput(ScanFiles, GraphInput):
                 aligned = from_qsiprep
             files = files | ({"t1w": t1w} if t1w else {})
         triples = [(run.image, run.bval, run.bvec) for run in runs]
-        for path in [*files.values(), *(path for triple in triples for path in triple)]:
-            if not path.is_file():  # such as a DataLad link whose content was never fetched
-                raise ScanRejected(f"{path} is not a file, or is a link to none")
         preprocessed = named_preprocessed if self.preprocessed is None else self.preprocessed
         return {
             "runs": [list(map(stamp, triple)) for triple in triples],

@@ -11,14 +11,14 @@ from scan2marker.io.table import Table, read_table
 from scan2marker.study.inputs.base import Context, Input, Located
 from scan2marker.study.participants import PLACEHOLDER, loose_id, row_ids
 from scan2marker.study.pet_method import Method
-from scan2marker.study.pet_visits import Visit
+from scan2marker.study.pet_visits import PetVisit
 
 FEATURES = 108
 _LASTING = ("units", "window", "height", "sex", "structures")
 _SAME_FOLDER = ("bids", "subject", "entities")
 
 
-class PetInput(Method, Visit, Input):
+class PetInput(Method, PetVisit, Input):
     """A PET scan for each participant. It yields `INPUT.radiomics`, and with `followup` also
     `INPUT.delta`."""
 
@@ -28,7 +28,7 @@ class PetInput(Method, Visit, Input):
     worst_first = "lesions"
 
     kind: Literal["pet"]
-    followup: Visit | None = None
+    followup: PetVisit | None = None
     """A second visit. It takes `units`, `window`, `height`, `sex`, `structures` and the BIDS folder
     from the first, unless it has its own."""
     outcomes: str | None = None
