@@ -1,12 +1,21 @@
-"""Graph metrics beside bctpy and scipy. Takes about two minutes, nearly all of it bctpy's."""
+"""Graph metrics beside bctpy, scipy and igraph (`pip install igraph`). Takes about two minutes."""
 
 from timing import DATA, compare, cpu_seconds  # isort: skip
 
 import bct
+import igraph
 import numpy as np
 from scipy.sparse.csgraph import floyd_warshall
+from sklearn.covariance import LedoitWolf
 
-from scan2marker.graph import betweenness, clustering, global_measures, local_efficiency
+from scan2marker.graph import (
+    betweenness,
+    clustering,
+    connectivity,
+    global_measures,
+    local_efficiency,
+    strength,
+)
 
 
 def scipy_local_efficiency(w, definition="wang"):
@@ -21,6 +30,11 @@ def scipy_local_efficiency(w, definition="wang"):
                 closeness = closeness if definition == "wang" else np.cbrt(closeness)
                 values[node] = row[near] @ closeness @ row[near] / (len(near) * (len(near) - 1))
     return values
+
+
+def igraph_betweenness(w):
+    graph = igraph.Graph.Weighted_Adjacency(bct.invert(w), mode="undirected")
+    return 2 * np.array(graph.betweenness(weights="weight"))
 
 
 def bctpy_global_measures(w):
@@ -65,13 +79,26 @@ def others(w):
     race(
         f"Betweenness, {len(w)} regions",
         lambda: betweenness(w),
-        {"bctpy": lambda: bct.betweenness_wei(bct.invert(w))},
+        {
+            "bctpy": lambda: bct.betweenness_wei(bct.invert(w)),
+            "igraph": lambda: igraph_betweenness(w),
+        },
     )
     race(
         f"Clustering, {len(w)} regions",
         lambda: clustering(w),
         {"bctpy": lambda: bct.clustering_coef_wu(w)},
     )
+    race(
+        f"Strength, {len(w)} regions", lambda: strength(w), {"bctpy": lambda: bct.strengths_und(w)}
+    )
+    series = np.random.default_rng(0).normal(size=(250, len(w)))
+    for measure, peer in (
+        ("pearson", lambda: np.corrcoef(series.T)),
+        ("partial", lambda: LedoitWolf().fit(series)),
+    ):
+        ours = cpu_seconds(lambda measure=measure: connectivity(series, measure), 5)
+        compare(f"Connectivity ({measure}), {len(w)} regions", ours, {"peer": cpu_seconds(peer, 5)})
     compare(
         f"Global measures, {len(w)} regions",
         cpu_seconds(lambda: global_measures(w)),
@@ -90,5 +117,5 @@ if __name__ == "__main__":
     benchmark("200 regions, a tenth of the edges", random_graph(200, 0.1), False)
     benchmark("400 regions, half the edges", random_graph(400, 0.5), False)
     benchmark("400 regions, nine tenths of the edges", random_graph(400, 0.9), False)
-    for size in (85, 400):
+    for size in (100, 360):
         others(random_graph(size, 0.5))

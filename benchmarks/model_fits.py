@@ -1,31 +1,35 @@
-"""Models beside scikit-learn's. Give `nested`, `single` or `scale`; the default is all three."""
+"""Models beside scikit-learn's. Give `nested`, `single`, `classes` or `scale`; the default is all."""
 
-from timing import DATA, compare, cpu_seconds  # isort: skip
+from timing import compare, cpu_seconds  # isort: skip
 
 import multiprocessing
 import resource
 import sys
 import warnings
+from collections import defaultdict
 
 import numpy as np
-import pandas as pd
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
+from sklearn.linear_model import Ridge, RidgeClassifier, RidgeClassifierCV
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
+from scan2marker import models
 from scan2marker.learning.problem import Problem
 from scan2marker.models import knn, ridge, svm_linear, svm_rbf
 from scan2marker.models.registry import apply_model, fit_model
+from selection_data import barcelona
 
 FIVE = ("nn", "knn", "svm_linear", "svm_rbf", "random_forest")
 NAMES = (*FIVE, "lda", "pls", "ridge")
+SIZES = [(50, 16), (50, 4005), (850, 16), (850, 200), (850, 4005)]
 
 
 def simulate(rows, features, seed=0):
@@ -35,17 +39,6 @@ def simulate(rows, features, seed=0):
     x = rng.standard_normal((rows, features))
     x[:, :11] += 0.6 * (y - y.mean())[:, None]
     return x, y
-
-
-def barcelona():
-    """Edges and diagnoses, without the six pairs of duplicated scans."""
-    folder = DATA / "ms-barcelona"
-    people = pd.read_csv(folder / "demographics.csv")
-    files = sorted((folder / "FA").iterdir())
-    edges = np.array([np.loadtxt(file, delimiter=",")[np.triu_indices(76, 1)] for file in files])
-    kept = np.setdiff1d(np.arange(len(files)), [*range(10, 16), 74, 76, 78, 79, 81, 82])
-    edges = edges[kept]
-    return edges[:, edges.std(axis=0) > 0], (people.mstype.to_numpy()[kept] >= 0) * 1.0
 
 
 def fixed(name, features):
@@ -122,7 +115,8 @@ def nested_run(title, x, y):
 
 def nested():
     nested_run("simulated, 79 x 11", *simulate(79, 11))
-    edges, y = barcelona()
+    real = barcelona()
+    edges, y = real.x[:, real.x.std(axis=0) > 0], real.y
     in_everyone = np.flatnonzero((edges > 0).all(axis=0))
     evenly_spaced = in_everyone[np.linspace(0, len(in_everyone) - 1, 11).astype(int)]
     nested_run("Barcelona, 131 x 11", edges[:, evenly_spaced], y)
@@ -140,14 +134,36 @@ def single_fit(name, rows, features, tune):
 
 def single():
     print("Fit, then score a quarter as many rows: our time, and scikit-learn's as a multiple")
-    for tune, sizes in [
-        (False, [(79, 11), (790, 11), (79, 3570), (790, 3570)]),
-        (True, [(79, 11), (790, 11), (79, 3570)]),
-    ]:
+    for tune, sizes in (False, SIZES), (True, SIZES[:3]):
         print("Tuned" if tune else "Fixed", *(f"{n} x {p}" for n, p in sizes), sep=" | ")
         for name in NAMES:
             if not (tune and name in ("nn", "lda")):
                 print(name, *(single_fit(name, *size, tune) for size in sizes), sep=" | ")
+
+
+def classes():
+    """The scikit-learn classes, which check and standardise their input, on a numeric outcome."""
+    print("Regressors with fixed settings", *(f"{n} x {p}" for n, p in SIZES), sep=" | ")
+    cells = defaultdict(list)
+    for rows, features in SIZES:
+        x = simulate(rows, features)[0]
+        y = x[:, :11].sum(axis=1) + 3 * np.random.default_rng(1).normal(size=rows)
+        y, cost = (y - y.mean()) / y.std(), 1 / features
+        for ours, peer in [
+            (models.KnnRegressor(7), KNeighborsRegressor(7, algorithm="brute")),
+            (models.SvmLinearRegressor(cost), LinearSVR(C=cost, epsilon=0.1)),
+            (models.SvmRbfRegressor(1, 1), SVR(gamma="auto")),
+            (models.RandomForestRegressor(min_split=2), RandomForestRegressor(max_features="sqrt")),
+            (models.PlsRegressor(3), PLSRegression(3, scale=False)),
+            (models.RidgeRegressor(10), Ridge(10)),
+        ]:
+            seconds = [
+                cpu_seconds(lambda m=model, x=x, y=y: m.fit(x, y).predict(x[: len(x) // 4]))
+                for model in (ours, make_pipeline(StandardScaler(), peer))
+            ]
+            cells[ours.name].append(f"{seconds[0] * 1e3:.3g} ms, {seconds[1] / seconds[0]:.1f}x")
+    for name, row in cells.items():
+        print(name, *row, sep=" | ")
 
 
 def time_and_memory(name, rows, features):
@@ -159,7 +175,7 @@ def time_and_memory(name, rows, features):
 
 
 def scale():
-    sizes = [(790, 3570), (79, 79_800), (1000, 79_800)]
+    sizes = [(79, 79_800), (1000, 79_800)]
     print("Tuned, and the process's peak memory", *(f"{n} x {p}" for n, p in sizes), sep=" | ")
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
         for name in NAMES:
@@ -169,6 +185,6 @@ def scale():
 if __name__ == "__main__":
     # LinearSVC often stops at its limit of iterations, which only shortens its time.
     warnings.simplefilter("ignore", ConvergenceWarning)
-    for part in (nested, single, scale):
+    for part in (nested, single, classes, scale):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

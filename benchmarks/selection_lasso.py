@@ -45,7 +45,7 @@ def measure(title, problem, repeats=10):
         "LassoCV": cpu_seconds(lambda: LassoCV(alphas=grid, cv=splits).fit(x, y), 1),
     }
     compare(title, cpu_seconds(lambda: selector.select(problem)), peers)
-    if len(y) > 200:
+    if min(x.shape) > 200:
         seconds = cpu_seconds(lambda: LassoSelector(repeats).select(problem))
         compare(f"{title}, stopping early as by default", seconds, peers)
 
@@ -55,7 +55,10 @@ if __name__ == "__main__":
     measure("Simulated, 78 x 3,570", planted_edges(1.2, 0, subjects=78)[0])
     measure("Real, 131 x 2,850", barcelona())
     measure("Simulated, 78 x 79,800, one repeat", planted_edges(1.2, 0, 78, 400)[0], 1)
-    measure("Simulated, 790 x 3,570, one repeat", planted_edges(0.6, 0, 790)[0], 1)
+    measure("Simulated, 40 x 28", planted_edges(1.2, 7, 40, 8)[0])
+    for rows, regions in (950, 7), (950, 18), (300, 60), (950, 100):
+        problem = planted_edges(0.5, 7, rows, regions)[0]
+        measure(f"Simulated, {problem.x.shape}, one repeat", problem, 1)
     for title, problem in ("79 x 3,570", planted_edges(1.2, 0)[0]), ("real", barcelona()):
         robust = RobustSelector(repeats=10, rounds=len(problem.y))
         seconds = cpu_seconds(lambda: robust.select(problem), 2)  # noqa: B023

@@ -55,11 +55,13 @@ def edge_weights(matrix: np.ndarray, negative: str) -> tuple[np.ndarray, np.ndar
     if negative not in ("zero", "absolute"):
         raise ValueError(f"negative must be 'zero' or 'absolute', not {negative!r}")
     weights = symmetric(matrix)
-    gaps, present = np.isnan(weights), np.ones(len(weights), dtype=bool)
-    if gaps.any():
-        present = gaps.sum(axis=1) < len(weights) - 1
+    present, least = np.ones(len(weights), dtype=bool), weights.min(initial=0)
+    if np.isnan(least):
+        present = np.isnan(weights).sum(axis=1) < len(weights) - 1
         weights = weights[np.ix_(present, present)]
-    return np.fmax(np.abs(weights) if negative == "absolute" else weights, 0.0), present
+    if least != 0:
+        np.fmax(np.abs(weights) if negative == "absolute" else weights, 0.0, out=weights)
+    return weights, present
 
 
 def for_all_regions(values: np.ndarray, present: np.ndarray) -> np.ndarray:

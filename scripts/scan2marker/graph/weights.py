@@ -24,9 +24,9 @@ def clustering(matrix: np.ndarray, negative: str = "zero") -> np.ndarray:
 
 def triangles(weights: np.ndarray) -> np.ndarray:
     roots = np.cbrt(weights)
-    return np.einsum("ij,ij->i", roots @ roots.T, roots)
+    return np.vecdot(roots @ roots.T, roots)
 
 
 def neighbour_pairs(weights: np.ndarray) -> np.ndarray:
-    degrees = np.count_nonzero(weights, axis=1)
+    degrees = (weights > 0).sum(axis=1, dtype=np.int32)
     return degrees * (degrees - 1)

@@ -24,10 +24,10 @@ def unit_columns(x: np.ndarray) -> np.ndarray:
     return centred
 
 
-def blocks(x: np.ndarray) -> Iterator[slice]:
-    """Slices of the columns, small enough that work on one stays in the cache."""
-    width = max(BLOCK_VALUES // len(x), 32)
-    return (slice(start, start + width) for start in range(0, x.shape[1], width))
+def blocks(count: int, length: int) -> Iterator[slice]:
+    """Slices of `count` rows or columns of this length, so few that their work stays in cache."""
+    size = max(BLOCK_VALUES // length, 16)
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def ranking(scores: np.ndarray) -> np.ndarray:

@@ -12,11 +12,11 @@ from scipy.special import betainc, betaincinv
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
-from scan2marker.selection.columns import BLOCK_VALUES, ROUNDING, largest, unit_columns
+from scan2marker.selection.columns import ROUNDING, blocks, largest, unit_columns
 
 
-def correlations(problem: Problem) -> np.ndarray:
-    """Each column's r with the outcome; 0 for a constant column."""
+def correlations(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's r with the outcome, its mean and its SD. A constant one's r and SD are 0."""
     x, y, n = problem.x, problem.y, len(problem.y)
     if problem.classes > 2:
         members = y == np.unique(y)[:, None]
@@ -26,17 +26,17 @@ def correlations(problem: Problem) -> np.ndarray:
         contrasts = unit_columns(y[:, None]).T
     weights = np.vstack([np.full(n, n**-0.5), contrasts])
     sums, squares = np.zeros((len(weights), x.shape[1])), np.zeros(x.shape[1])
-    height = max(BLOCK_VALUES // x.shape[1], 8)
-    for first in range(0, n, height):
+    for rows in blocks(n, x.shape[1]):
         # Less the first row, a mean cannot dwarf the spread, so one pass is exact enough.
-        part = x[first : first + height] - x[0]
+        part = x[rows] - x[0]
         squares += np.einsum("ij,ij->j", part, part)
         # Unlike BLAS, einsum gives equal columns equal sums, so that ties go to the first.
-        sums += np.einsum("gi,ij->gj", weights[:, first : first + height], part)
+        sums += np.einsum("gi,ij->gj", weights[:, rows], part)
     spread = np.sqrt(np.maximum(squares - sums[0] ** 2, 0))
     explained = np.linalg.norm(sums[1:], axis=0) if problem.classes > 2 else sums[1]
     varies = spread > ROUNDING * np.abs(x[0])
-    return np.clip(np.divide(explained, spread, out=np.zeros_like(spread), where=varies), -1, 1)
+    r = np.divide(explained, spread, out=np.zeros_like(spread), where=varies)
+    return np.clip(r, -1, 1), x[0] + sums[0] / np.sqrt(n), varies * spread / np.sqrt(n)
 
 
 def p_values(r: np.ndarray, problem: Problem, alpha: float = 1) -> np.ndarray:
@@ -63,7 +63,7 @@ class Correlation(Selector):
     top: int | None = None
 
     def select(self, problem: Problem) -> Selection:
-        r = correlations(problem)
+        r, _, _ = correlations(problem)
         p = p_values(
             r if self.top is None else r * largest(np.abs(r), self.top), problem, self.alpha
         )

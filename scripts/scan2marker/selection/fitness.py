@@ -58,7 +58,7 @@ class Fitness:
         self.genes = genes_of(self.problem)
         x = self.problem.x
         self._table = aligned_zeros((x.shape[1], padded(len(x))))
-        for block in blocks(x):
+        for block in blocks(x.shape[1], len(x)):
             # An SVM ignores the means, and without them single precision is enough.
             part = x[:, block]
             part = unit_columns(part) * np.sqrt(len(x)) if self.scale else part - part.mean(axis=0)

@@ -17,7 +17,7 @@ from scipy.special import entr
 
 from scan2marker.learning.problem import Problem
 from scan2marker.selection.base import Selection, Selector
-from scan2marker.selection.columns import blocks, largest, unit_columns, varying
+from scan2marker.selection.columns import blocks, largest, unit_columns
 from scan2marker.selection.correlation import correlations, p_values
 from scan2marker.selection.progress import Progress
 
@@ -47,43 +47,36 @@ class Ifs(Selector):
     discovery_rate: float = 0.1
 
     def select(self, problem: Problem) -> Selection:
-        varies = varying(problem.x)
+        r, mean, spread = correlations(problem)
+        varies = spread > 0
         scores, count = np.zeros(len(varies)), 0
         if varies.any() and self.supervised:
-            scores[varies], count = self._supervised(problem, varies)
+            information = _information(problem, mean, spread) if self.information else r * 0
+            scores[varies] = self._supervised(r[varies], information[varies], spread[varies])
+            count = _discoveries(
+                p_values(r[varies], problem, self.discovery_rate), self.discovery_rate
+            )
         elif varies.any():
             report = Progress(self.name, MOST_TERMS, "terms at most", self.verbose)
-            scores[varies] = _unsupervised(problem.x, varies, self.alpha, report)
+            scores[varies] = _unsupervised(problem.x, spread, self.alpha, report)
             count = int(np.ceil(np.sqrt(varies.sum())))
         columns = largest(np.where(varies, scores, -1), self.top or count) & varies
         return Selection(columns, details={"scores": scores})
 
-    def _supervised(self, problem: Problem, varies: np.ndarray) -> tuple[np.ndarray, int]:
-        """The varying columns' scores, and how many of them differ with the outcome."""
-        x, y = problem.x, problem.y
-        information, spread = np.zeros((2, len(varies)))
-        if not problem.classes:
-            y = np.digitize(_ranks(y[None])[0] / len(y), (0.25, 0.5, 0.75), right=True)
-        members = (y == np.unique(y)[:, None]).astype(np.float32)
-        for block in blocks(x):
-            if self.information:
-                information[block] = _information(x[:, block], members)
-            if self.spread:
-                spread[block] = x[:, block].std(axis=0)
-        r = correlations(problem)[varies]
+    def _supervised(self, r: np.ndarray, information: np.ndarray, spread: np.ndarray) -> np.ndarray:
         fisher = r**2 / np.maximum(1 - r**2, 1e-12)
         s = (
             self.fisher * _to_unit_range(fisher)
-            + self.information * _to_unit_range(information[varies])
-            + self.spread * _to_unit_range(spread[varies])
+            + self.information * _to_unit_range(information)
+            + self.spread * _to_unit_range(spread)
         )
-        scores = DAMPING / (1 - DAMPING) * s * s.sum() / ((s**2).sum() or 1)
-        # Benjamini and Hochberg's rule.
-        places = np.arange(1, len(r) + 1)
-        passes = np.sort(
-            p_values(r, problem, self.discovery_rate)
-        ) <= self.discovery_rate * places / len(r)
-        return scores, int(places[passes].max(initial=0))
+        return DAMPING / (1 - DAMPING) * s * s.sum() / ((s**2).sum() or 1)
+
+
+def _discoveries(p: np.ndarray, rate: float) -> int:
+    """How many pass Benjamini and Hochberg's rule."""
+    places = np.arange(1, len(p) + 1)
+    return int(places[np.sort(p) <= rate * places / len(p)].max(initial=0))
 
 
 def _to_unit_range(values: np.ndarray) -> np.ndarray:
@@ -102,14 +95,21 @@ def _ranks(lines: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def _information(x: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The mutual information of each binned column with the classes."""
-    n, centred = len(x), x - x.mean(axis=0)
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / n)
-    sizes = members.sum(axis=1)
-    above = [members @ (centred > cut * spread).astype(np.float32) for cut in CUTS]
-    everyone = np.broadcast_to(sizes[:, None], above[0].shape)
-    counts = -np.diff([everyone, *above], axis=0, append=0).astype(np.intp)
+def _information(problem: Problem, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The mutual information of each binned column with the classes, or a number's quartiles."""
+    x, y, n = problem.x, problem.y, len(problem.y)
+    if not problem.classes:
+        y = np.digitize(_ranks(y[None])[0] / n, (0.25, 0.5, 0.75), right=True)
+    members = (y == np.unique(y)[:, None]).astype(np.float32)
+    sizes, limits = members.sum(axis=1), mean + np.outer(CUTS, spread)
+    # A value at the mean, as counts often are, is below it however the mean was rounded.
+    limits += 1e-9 * spread
+    above = np.zeros((len(CUTS) + 1, len(members), x.shape[1]), dtype=np.float32)
+    above[0] = sizes[:, None]
+    for rows in blocks(*x.shape):
+        for total, limit in zip(above[1:], limits, strict=True):
+            total += members[:, rows] @ (x[rows] > limit).astype(np.float32)
+    counts = -np.diff(above.astype(np.intp), axis=0, append=0)
     terms = entr(np.arange(n + 1) / n)
     joint = terms[counts].sum(axis=(0, 1))
     apart = terms[counts.sum(axis=1)].sum(axis=0) + terms[sizes.astype(np.intp)].sum()
@@ -117,13 +117,12 @@ def _information(x: np.ndarray, members: np.ndarray) -> np.ndarray:
 
 
 def _unsupervised(
-    x: np.ndarray, varies: np.ndarray, alpha: float, report: Callable[[int], None]
+    x: np.ndarray, spread: np.ndarray, alpha: float, report: Callable[[int], None]
 ) -> np.ndarray:
-    ranks, sigma = np.empty(x.shape[::-1], dtype=np.float32), np.empty(len(varies))
-    for block in blocks(x):
+    ranks = np.empty(x.shape[::-1], dtype=np.float32)
+    for block in blocks(*ranks.shape):
         ranks[block] = unit_columns(_ranks(np.ascontiguousarray(x[:, block].T)).T).T
-        sigma[block] = x[:, block].std(axis=0)
-    ranks, sigma = ranks[varies], _to_unit_range(sigma[varies])
+    ranks, sigma = ranks[spread > 0], _to_unit_range(spread[spread > 0])
     order = np.argsort(sigma, kind="stable")
     parts = [slice(start, start + GRAPH_BLOCK) for start in range(0, len(ranks), GRAPH_BLOCK)]
     kept: dict[tuple[int, int], np.ndarray] = {}

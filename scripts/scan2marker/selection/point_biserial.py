@@ -27,7 +27,7 @@ class PointBiserial(Selector):
     redundancy: float = 0.9
 
     def select(self, problem: Problem) -> Selection:
-        r = correlations(problem)
+        r, _, _ = correlations(problem)
         # A column can only be removed by a better one, so the threshold may come first.
         order = ranking(np.abs(r))[: np.count_nonzero(np.abs(r) > self.threshold)]
         x = np.ascontiguousarray(unit_columns(problem.x[:, order]).T)
