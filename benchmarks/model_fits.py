@@ -1,4 +1,4 @@
-"""Models beside scikit-learn's. Give `nested`, `single`, `classes` or `scale`; the default is all."""
+"""Models beside scikit-learn's. Give `nested`, `single`, `classes` or `scale`, or else all run."""
 
 from timing import compare, cpu_seconds  # isort: skip
 

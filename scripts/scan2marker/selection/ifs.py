@@ -106,7 +106,7 @@ def _information(problem: Problem, mean: np.ndarray, spread: np.ndarray) -> np.n
     limits += 1e-9 * spread
     above = np.zeros((len(CUTS) + 1, len(members), x.shape[1]), dtype=np.float32)
     above[0] = sizes[:, None]
-    for rows in blocks(*x.shape):
+    for rows in blocks(n, x.shape[1]):
         for total, limit in zip(above[1:], limits, strict=True):
             total += members[:, rows] @ (x[rows] > limit).astype(np.float32)
     counts = -np.diff(above.astype(np.intp), axis=0, append=0)

@@ -38,16 +38,18 @@ def optimise(
 
     A step mostly waits for its own results, so the problems take turns and the processor overlaps
     them. Arrays share one float type, and n is a multiple of WIDTH. A row whose bounds are both 0
-    is not trained on and its row of the kernel is ignored, but it gets its residual.
+    is not trained on and its row of the kernel is ignored, but it gets its residual. A regression
+    has twice as many variables as its kernel has rows, and the second half repeats them.
     """
     count, n = betas.shape
+    size = kernels.shape[1]
     diagonals = np.empty((count, n), dtype=betas.dtype)
     for p in range(count):
         for i in range(n):
-            diagonals[p, i], weight = kernels[p, i, i], -betas[p, i]
+            diagonals[p, i], weight = kernels[p, _row(i, size), _row(i, size)], -betas[p, i]
             if weight != 0:
                 for t in range(0, n, WIDTH):
-                    row = load(kernels, (p * n + i) * n + t, WIDTH)
+                    row = load(kernels, (p * size + _row(i, size)) * size + _row(t, size), WIDTH)
                     store(residuals, p * n + t, fma(weight, row, load(residuals, p * n + t, WIDTH)))
 
     pairs, moves = np.zeros((count, 2), dtype=np.int64), np.zeros(count, dtype=betas.dtype)
@@ -60,9 +62,10 @@ def optimise(
                 continue
             place = found = lanes.lane_numbers(betas, WIDTH)
             best, least = lanes.full(betas, -np.inf, WIDTH), lanes.full(betas, np.inf, WIDTH)
-            row_i, row_j = (at + i) * n, (at + j) * n
+            row_i, row_j = (p * size + _row(i, size)) * size, (p * size + _row(j, size)) * size
             for t in range(0, n, WIDTH):
-                change = load(kernels, row_j + t, WIDTH) - load(kernels, row_i + t, WIDTH)
+                u = _row(t, size)
+                change = load(kernels, row_j + u, WIDTH) - load(kernels, row_i + u, WIDTH)
                 value = fma(step, change, load(residuals, at + t, WIDTH))
                 store(residuals, at + t, value)
                 beta = load(betas, at + t, WIDTH)
@@ -84,14 +87,16 @@ def optimise(
             i, at = pairs[p, 0], p * n
             if i == SOLVED:
                 continue
-            own, top, row_i = diagonals[p, np.uint64(i)], residuals[p, np.uint64(i)], (at + i) * n
+            own, top = diagonals[p, np.uint64(i)], residuals[p, np.uint64(i)]
+            row_i = (p * size + _row(i, size)) * size
             place = found = lanes.lane_numbers(betas, WIDTH)
             best = lanes.full(betas, 0, WIDTH)
             for t in range(0, n, WIDTH):
                 falls = load(betas, at + t, WIDTH) > load(lower, t, WIDTH)
                 gap = max(where(falls, top - load(residuals, at + t, WIDTH), 0), 0)
                 lengths = load(diagonals, at + t, WIDTH) + own
-                value = gap * gap / max(fma(-2, load(kernels, row_i + t, WIDTH), lengths), FLAT)
+                row = load(kernels, row_i + _row(t, size), WIDTH)
+                value = gap * gap / max(fma(-2, row, lengths), FLAT)
                 found = where(value > best, place, found)
                 best = max(value, best)
                 place = place + WIDTH
@@ -103,11 +108,18 @@ def optimise(
                 continue
             up, down = np.uint64(pairs[p, 0]), np.uint64(pairs[p, 1])
             rise, fall = upper[up] - betas[p, up], betas[p, down] - lower[down]
-            shared = kernels[p, up, down]
+            shared = kernels[
+                p, np.uint64(_row(pairs[p, 0], size)), np.uint64(_row(pairs[p, 1], size))
+            ]
             bend = max(diagonals[p, up] + diagonals[p, down] - shared - shared, np.float32(FLAT))
             moves[p] = step = min((residuals[p, up] - residuals[p, down]) / bend, rise, fall)
             betas[p, up] = upper[up] if step == rise else betas[p, up] + step
             betas[p, down] = lower[down] if step == fall else betas[p, down] - step
+
+
+@compiled
+def _row(variable: int, size: int) -> int:
+    return variable if variable < size else variable - size
 
 
 @compiled
@@ -126,7 +138,7 @@ def _solve_path(
         np.zeros(len(costs)),
         np.zeros((len(costs), n)),
     )
-    vectors = np.zeros((4, kernel.shape[1]), dtype=kernel.dtype)
+    vectors = np.zeros((4, -(-n // WIDTH) * WIDTH), dtype=kernel.dtype)
     low, high, beta, residual = vectors[0], vectors[1], vectors[2], vectors[3]
     for step, cost in enumerate(costs):
         for i in range(n):
@@ -187,18 +199,12 @@ def fit_regressors(
     tolerance: float = TOLERANCE,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The same under the ε-insensitive loss, with a variable for each side of a row."""
-    n, zero = len(y), np.zeros(len(y))
-    doubled = lanes.aligned_zeros((1, lanes.padded(2 * n), lanes.padded(2 * n)), kernel.dtype)
-    doubled[0, : 2 * n, : 2 * n].reshape(2, n, 2, n)[:] = kernel[:n, None, :n]
-    betas, biases, decisions = _solve_path(
-        doubled,
-        np.concatenate([y - epsilon, y + epsilon]),
-        np.concatenate([zero, -weights]),
-        np.concatenate([weights, zero]),
-        costs,
-        tolerance,
-    )
-    return betas[:, :n] + betas[:, n:], biases, decisions[:, :n]
+    kernel, n = _whole(kernel), len(y)
+    sides = np.zeros((3, 2, kernel.shape[1]))
+    target, lower, upper = sides[:, :, :n]
+    target[:], lower[1], upper[0] = (y - epsilon, y + epsilon), -weights, weights
+    betas, biases, decisions = _solve_path(kernel, *sides.reshape(3, -1), costs, tolerance)
+    return betas.reshape(len(costs), 2, -1).sum(axis=1)[:, :n], biases, decisions[:, :n]
 
 
 def _whole(kernel: np.ndarray) -> np.ndarray:
