@@ -120,7 +120,7 @@ def _unsupervised(
     x: np.ndarray, spread: np.ndarray, alpha: float, report: Callable[[int], None]
 ) -> np.ndarray:
     ranks = np.empty(x.shape[::-1], dtype=np.float32)
-    for block in blocks(*ranks.shape):
+    for block in blocks(len(ranks), len(x)):
         ranks[block] = unit_columns(_ranks(np.ascontiguousarray(x[:, block].T)).T).T
     ranks, sigma = ranks[spread > 0], _to_unit_range(spread[spread > 0])
     order = np.argsort(sigma, kind="stable")
