@@ -4,6 +4,7 @@ A row stays one string until its cells are asked for: a wide table has millions 
 nearly all of them go straight to numbers.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -77,7 +78,9 @@ class Cells:
     def column(self, place: int) -> list[str]:
         mark, from_end = self.separator, self._width - place
         if place < NEAR_SIDE:
-            return self._trimmed(row.split(mark, place + 1)[place] for row in self.rows)
+            # Unlike split, a pattern does not copy the rest of the row.
+            cell = re.compile(f"(?:[^{mark}]*[{mark}]){{{place}}}([^{mark}]*)")
+            return self._trimmed(match[1] for match in map(cell.match, self.rows) if match)
         if from_end < NEAR_SIDE:
             return self._trimmed(row.rsplit(mark, from_end)[1] for row in self.rows)
         return self._trimmed(row[place] for row in self._split_rows)
@@ -118,6 +121,9 @@ class Cells:
         """Each row with these cells alone. Their longest unbroken run is never split."""
         if len(places) == self._width:
             yield from self.rows
+            return
+        if len(places) == 1:
+            yield from (join_cells([cell], self.separator) for cell in self.column(places[0]))
             return
         runs = np.split(places, np.flatnonzero(np.diff(places) != 1) + 1)
         first, last = max(runs, key=len)[[0, -1]].tolist()

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -121,6 +121,7 @@ def read_table(path: Path, keys: Iterable[str] = (), sheet: str | None = None) -
     return Table(path, columns, sized.take(kept))
 
 
+@cache
 def _column_key(name: str) -> str:
     return fold(name).replace(" ", "_")
 
