@@ -18,6 +18,12 @@ from selection_data import planted_edges
 
 HOME = Path(__file__).resolve().parents[1]
 MODELS = {"fixed": {"svm_linear": {"cost": 1}}}
+THREADS = {"OPENBLAS_NUM_THREADS": str(os.cpu_count())}
+VALIDATE = """
+import pandas, scan2marker
+table = pandas.read_csv("table.csv", index_col="participant_id")
+print(scan2marker.validate(table.drop(columns="group"), table.group, **{}))
+"""
 
 
 def tables():
@@ -30,39 +36,43 @@ def tables():
 
 
 def ours(folder, selector, model):
-    analysis = {"outcome": {"column": "group", "positive": 1}, "features": "table"}
-    analysis |= {"selectors": selector, "models": [MODELS.get(model, model)]}
+    """Seconds by the clock of the workflow and of `validate`, and the AUC."""
+    methods = {"selectors": selector, "models": [MODELS.get(model, model)]}
+    analysis = {"outcome": {"column": "group", "positive": 1}, "features": "table"} | methods
     study = {"name": "s", "participants": "table.csv", "analyses": {"a": analysis}}
     study["inputs"] = {"table": {"kind": "table", "path": "table.csv"}}
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
     shutil.rmtree(folder / "results", ignore_errors=True)
-    clock, cpu, _ = process_seconds([sys.executable, "-m", "scan2marker", "study.yaml"], folder)
+    workflow = process_seconds([sys.executable, "-m", "scan2marker", "study.yaml"], folder)[0]
+    python = process_seconds([sys.executable, "-c", VALIDATE.format(methods)], folder, THREADS)[0]
     results = pd.read_csv(folder / "results/s/analyses/a/performance.tsv", sep="\t")
-    return clock, cpu, results.query("role == 'pipeline' and metric == 'roc_auc'").value.item()
+    area = results.query("role == 'pipeline' and metric == 'roc_auc'").value.item()
+    return workflow, python, area
 
 
-def peer(folder, selector, model, style, repeats):
-    """With one repeat, the time is scaled to five: 26 fits for 6, and start-up only once."""
-    script = [sys.argv[1], HOME / "benchmarks" / "study_julearn_peer.py", "table.csv"]
-    paths = {"PYTHONPATH": f"{HOME / 'scripts'}:{HOME / 'tests'}"}
-    runs = [
-        process_seconds([*script, selector, model, style, str(repeats), str(jobs)], folder, paths)
-        for jobs in ((1, os.cpu_count()) if repeats == 5 else (os.cpu_count(),))
-    ]
-    clock, cpu, printed = min(runs)
-    if repeats == 1:
-        start = process_seconds([*script, "correlation", "fixed", style, "1", "2"], folder, paths)
-        clock, cpu = (a + (b - a) * 26 / 6 for a, b in zip(start, (clock, cpu), strict=False))
-    return clock, cpu, float(printed)
+def peer(folder, selector, model, style, is_scaled):
+    """In one process or on every core, whichever is quicker. A slow study is timed over one
+    repeat, and all but its start is scaled from 6 fits to 26."""
+
+    def run(repeats, jobs):
+        script = [sys.argv[1], HOME / "benchmarks" / "study_julearn_peer.py", "table.csv"]
+        paths = {"PYTHONPATH": f"{HOME / 'scripts'}:{HOME / 'tests'}"}
+        command = [*script, selector, model, style, str(repeats), str(jobs)]
+        return process_seconds(command, folder, paths)[::2]
+
+    if not is_scaled:
+        return min(run(5, 1), run(5, os.cpu_count()))
+    start, (seconds, area) = run(0, os.cpu_count())[0], run(1, os.cpu_count())
+    return start + (seconds - start) * 26 / 6, area
 
 
-def compare(folder, selector, model, styles, repeats=5):
-    clock, cpu, area = ours(folder, selector, model)
-    print(f"  {selector}, {model}: {clock:.1f} s, {cpu:.1f} CPU s, AUC {area:.2f}")
+def compare(folder, selector, model, styles, is_scaled):
+    workflow, python, area = ours(folder, selector, model)
+    print(f"  {selector}, {model}: {workflow:.1f} s, in Python {python:.1f} s, AUC {area:.2f}")
     for style in styles:
-        theirs = peer(folder, selector, model, style, repeats)
-        ratios = f"{theirs[0] / clock:.1f} times by the clock, {theirs[1] / cpu:.1f} in CPU"
-        print(f"    julearn, {style}: {theirs[0]:.1f} s, {ratios}, AUC {theirs[2]:.2f}", flush=True)
+        seconds, area = peer(folder, selector, model, style, is_scaled)
+        ratios = f"{seconds / workflow:.1f} and {seconds / python:.1f} times"
+        print(f"    julearn, {style}: {seconds:.1f} s, {ratios}, AUC {float(area):.2f}", flush=True)
 
 
 if __name__ == "__main__":
@@ -70,10 +80,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for title, table in tables():
             print(title)
-            table.to_csv(Path(scratch, "table.csv"), index_label="participant_id")
-            if "filter" in parts:
-                for model in ("svm_linear", "svm_rbf", "fixed"):
-                    compare(Path(scratch), "correlation", model, ["same", "manual"])
-            if "papers" in parts and len(table) < 1000:
-                for selector in ("cars", "lasso"):
-                    compare(Path(scratch), selector, "svm_linear", ["same"], 1)
+            folder, is_large = Path(scratch), len(table) == 1000
+            table.to_csv(folder / "table.csv", index_label="participant_id")
+            if len(table) < 100:
+                for selector in ("correlation", "cars", "lasso"):
+                    ours(folder, selector, "svm_linear")  # compiles
+            for model in ("svm_linear", "svm_rbf", "fixed") if "filter" in parts else ():
+                compare(folder, "correlation", model, ["manual", "same"], is_large)
+            for selector in ("cars", "lasso") if "papers" in parts and not is_large else ():
+                compare(folder, selector, "svm_linear", ["same"], selector == "lasso")

@@ -9,8 +9,9 @@ import sys
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from julearn import PipelineCreator, run_cross_validation
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.feature_selection import SelectFpr, f_classif
 from sklearn.linear_model import LassoCV, LogisticRegression, RidgeClassifierCV
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, cross_val_predict
@@ -57,16 +58,13 @@ class SameFits(ClassifierMixin, BaseEstimator):
 
     def fit(self, x, y):
         x, y, self.classes_ = np.asarray(x), np.asarray(y), np.unique(y)
-        steps = ["passthrough" if self.model == "ridge" else Selector(self.selector)]
-        self.inputs_ = make_pipeline(*steps, StandardScaler())
+        self.inputs_ = make_pipeline(Selector(self.selector), StandardScaler())
         z = self.inputs_.fit_transform(x, y)
-        if self.model == "ridge":
-            self.head_ = RidgeClassifierCV(np.logspace(-2, 5, 22), class_weight="balanced")
-            chosen = clone(self.head_.fit(z, y)).set_params(alphas=[self.head_.alpha_])
-        elif self.model == "fixed":
-            chosen = self.head_ = SVC(**svm_settings(self.model)).fit(z, y)
+        chosen = SVC(**svm_settings(self.model))
+        if self.model == "fixed":
+            self.head_ = chosen.fit(z, y)
         else:
-            search = GridSearchCV(SVC(**svm_settings(self.model)), grid(self.model, z.shape[1]))
+            search = GridSearchCV(chosen, grid(self.model, z.shape[1]))
             chosen = self.head_ = search.fit(z, y).best_estimator_
         inner = make_pipeline(self.inputs_, chosen)
         scores = cross_val_predict(inner, x, y, cv=3, method="decision_function")
@@ -80,6 +78,17 @@ class SameFits(ClassifierMixin, BaseEstimator):
         return self.classes_[(self.decision_function(x) > 0) * 1]
 
 
+class Baseline(SameFits):
+    def __init__(self):
+        pass
+
+    def fit(self, x, y):
+        self.classes_, self.inputs_ = np.unique(y), StandardScaler()
+        self.head_ = RidgeClassifierCV(np.logspace(-2, 5, 22), class_weight="balanced")
+        self.head_.fit(self.inputs_.fit_transform(np.asarray(x)), y)
+        return self
+
+
 def manual_pipeline(model, kept):
     creator = PipelineCreator(problem_type="classification").add("select_fpr").add("zscore")
     return creator.add("svm", **svm_settings(model), **grid(model, kept))
@@ -88,17 +97,21 @@ def manual_pipeline(model, kept):
 if __name__ == "__main__":
     table, selector, model, style, repeats, jobs = sys.argv[1:]
     data = pd.read_csv(table, index_col="participant_id")
+    if repeats == "0":
+        # Only the start, that of the workers included.
+        Parallel(int(jobs))(delayed(PipelineCreator)("classification") for _ in range(int(jobs)))
+        sys.exit()
     features = list(data.columns.drop("group"))
-    common = {"X": features, "y": "group", "data": data, "X_types": {"continuous": features}}
+    # By one pattern: julearn matches a list of names with a time that grows as their square.
+    columns = ["(?!group$).*"]
+    common = {"X": columns, "y": "group", "data": data, "X_types": {"continuous": columns}}
     common |= {"scoring": METRICS, "return_estimator": "final", "n_jobs": int(jobs)}
     common["cv"] = RepeatedStratifiedKFold(n_repeats=int(repeats), random_state=0)
     if style == "manual":
         kept = len(Selector(selector).fit(data[features].values, data.group.values).columns_)
         scores, _ = run_cross_validation(model=manual_pipeline(model, kept), **common)
     else:
-        for name in ("ridge", model):
-            estimator = SameFits(selector, name)
-            scores, _ = run_cross_validation(
-                model=estimator, problem_type="classification", **common
-            )
+        common["problem_type"] = "classification"
+        run_cross_validation(model=Baseline(), **common)
+        scores, _ = run_cross_validation(model=SameFits(selector, model), **common)
     print(scores.test_roc_auc.mean())

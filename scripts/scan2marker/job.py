@@ -19,10 +19,7 @@ JobSettings = dict[str, Any]
 
 def run(main: Callable[..., None]) -> None:
     """Call `main`. Each parameter but `settings` is an option: a Path, or a list of them."""
-    # Searching for garbage, among imports above all, is up to a quarter of a short job.
-    gc.freeze()
-    gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    spare_garbage_collection()
     parser = argparse.ArgumentParser(description=inspect.getdoc(inspect.getmodule(main)))
     parameters = inspect.signature(main).parameters
     for name, parameter in parameters.items():
@@ -43,6 +40,13 @@ def run(main: Callable[..., None]) -> None:
     usage = resource.getrusage(resource.RUSAGE_SELF)
     seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
     logging.getLogger("scan2marker").info("Took %.1f CPU s and %.0f MB", seconds, megabytes)
+
+
+def spare_garbage_collection() -> None:
+    """Searching for garbage, among imports above all, is up to a quarter of a short process."""
+    gc.freeze()
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 def span_range(span: str) -> range:

@@ -5,7 +5,7 @@ import pytest
 
 from scan2marker.simulate import studies
 from scan2marker.study.models import MODELS
-from scan2marker.workflow.analyses import LINEAR_MODELS
+from scan2marker.workflow.methods import LINEAR_MODELS
 
 BUILT_IN = [name for name in MODELS if name != "custom"]
 SEEDS = range(5000, 5040)

@@ -15,14 +15,19 @@ In a clone, ./run stands for scan2marker, and ./run test runs the tests.
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 from scan2marker import __version__
 from scan2marker.errors import StudyError
+from scan2marker.job import spare_garbage_collection
 
 
 def main() -> None:
+    # Planning needs no BLAS, whose thread for each core of a login node is slow to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    spare_garbage_collection()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         sys.exit(_dispatch(sys.argv[1:]))

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
 
 from scan2marker.errors import some
 from scan2marker.evaluation.design import Design
@@ -70,6 +69,8 @@ def association_p(y: np.ndarray, has_classes: bool, values: np.ndarray) -> float
         y, values = y[np.isfinite(values)], values[np.isfinite(values)]
     if len(np.unique(values)) < 2 or len(np.unique(y)) < 2:
         return 1.0
+    from scipy.special import chdtrc, fdtrc  # slow to import, and often not needed
+
     if is_text and has_classes:
         table = _dummies(y).T @ _dummies(values)
         expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()

@@ -7,7 +7,6 @@ joined with a score interval: Wilson's, or for the AUC Hanley and McNeil's (Newc
 """
 
 import numpy as np
-from scipy.special import stdtrit
 
 Z = 1.959964
 _CANDIDATES = np.linspace(0, 1, 10_001)
@@ -16,6 +15,8 @@ Interval = tuple[float, float]
 
 
 def corrected_interval(value: float, fold_values: np.ndarray, folds: int) -> Interval:
+    from scipy.special import stdtrit  # as slow to import as most jobs are to run
+
     known = fold_values[np.isfinite(fold_values)]
     if len(known) < 2:
         return np.nan, np.nan

@@ -34,7 +34,9 @@ def plan_analysis(
     sets: dict[str, Planned],
 ) -> Planned:
     """Feature sets that are not in `sets` are at fault elsewhere, and are passed over here."""
-    used = {sets[s]["input"]: located[sets[s]["input"]] for s in analysis.feature_sets if s in sets}
+    known = [sets[name] for name in analysis.feature_sets if name in sets]
+    used = {about["input"]: located[about["input"]] for about in known}
+    references = {i for s in known for i in used[s["input"]].left_out.get(s["kind"], ())}
     owners = {scan_id: scan_id for scan_id in people.ids}
     for found in used.values():
         if found.lesions is not None:
@@ -55,6 +57,7 @@ def plan_analysis(
             row
             for row in roster["rows"].values()
             if all(row["participant"] in found.scans for found in used.values())
+            and row["participant"] not in references
         ]
         problems.found += unfit_methods(analysis, roster["classes"])
         require_enough(rows, roster)
