@@ -13,13 +13,17 @@ _IMPORT = re.compile(r"^\s*from (scan2marker[\w.]*) import (\([^)]*\)|.*)", re.M
 
 @cache
 def script_digest(script: str) -> str:
-    """Covers the script, every module of the library that it can import, and their data files."""
+    return _digest(script_files(script))
+
+
+def script_files(script: str) -> list[Path]:
+    """The script, every module of the library that it can import, and their data files."""
     seen, waiting = set(), [SCRIPTS / f"{script}.py"]
     while waiting:
         if (file := waiting.pop()) not in seen:
             seen.add(file)
             waiting += _needs(file)
-    return _digest(sorted(seen))
+    return sorted(seen)
 
 
 @cache
@@ -42,6 +46,9 @@ def _needs(file: Path) -> list[Path]:
         base = SCRIPTS.joinpath(*module.split("."))
         for path in (base, *(base / name for name in re.findall(r"\w+", names))):
             needed += [f for f in (path.with_suffix(".py"), path / "__init__.py") if f.is_file()]
+    # A package's __getattr__ serves its public names, which no job uses.
+    if "\ndef __getattr__" in text:
+        return needed
     if file.parent != SCRIPTS and ("import_module(" in text or "__file__" in text):
         # It may load any of its neighbours by name.
         pattern = "*.py" if "import_module(" in text else "**/*.[!p]*"
