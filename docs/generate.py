@@ -1,12 +1,23 @@
-"""Write the study file's reference page and JSON schema from its definition."""
+"""Write the study file's reference page and JSON schema from its definition.
+
+With `--check`, fail if they are out of date instead.
+"""
+# ruff: noqa: E402
 
 import inspect
 import json
+import sys
 import types
 import typing
 from pathlib import Path
 
 from pydantic import BaseModel
+
+from scan2marker.study.settings import Settings
+
+# Reading docstrings from the source would slow every start, so it is done here alone. This must
+# come before the blocks are imported.
+Settings.model_config["use_attribute_docstrings"] = True
 
 from scan2marker.study.kinds import KINDS
 from scan2marker.study.models import MODELS
@@ -34,6 +45,8 @@ def section(title: str, block: type[BaseModel], done: set[type]) -> list[str]:
     if block.model_fields:
         lines += ["| Key | Default | Meaning |", "|---|---|---|"]
     for key, field in block.model_fields.items():
+        if key != "kind" and not field.description:
+            sys.exit(f"{block.__name__}.{key} needs a docstring.")
         found = parts(field.annotation)
         blocks = [
             p
@@ -88,4 +101,7 @@ def generated() -> dict[Path, str]:
 
 if __name__ == "__main__":
     for path, text in generated().items():
-        path.write_text(text)
+        if "--check" not in sys.argv:
+            path.write_text(text)
+        elif path.read_text() != text:
+            sys.exit(f"{path} is out of date. Run docs/generate.py.")

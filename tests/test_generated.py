@@ -1,5 +1,8 @@
+import os
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,8 +18,8 @@ def test_the_envs_have_the_listed_versions(env):
 
 
 def test_the_reference_and_schema_are_current():
-    for path, text in runpy.run_path(f"{HOME}/docs/generate.py")["generated"]().items():
-        assert path.read_text() == text, "run docs/generate.py"
+    command = [sys.executable, HOME / "docs/generate.py", "--check"]
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(HOME / "scripts")}, check=True)
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -61,7 +61,6 @@ def test_settings_equal_the_estimators_arguments(name):
     python_only = {"random_state", "regions", "n_jobs", "verbose"}
     ours = {key: value.default for key, value in arguments.items() if key not in python_only}
     fields = SELECTORS[name].model_fields
-    assert all(field.description for field in fields.values())
     assert ours == {
         key: inspect.Parameter.empty if field.is_required() else field.default
         for key, field in fields.items()

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scan2marker.errors import StudyError, nearest, some
+from scan2marker.errors import ScanRejected, StudyError, nearest, some
 from scan2marker.io.cells import read_cells
+from scan2marker.io.damage import rejecting_damage
 from scan2marker.io.matrix_cells import parse_matrix
 
 MAX_VALUES = 100_000_000
@@ -52,19 +53,15 @@ def read_matrix(path: Path, variable: str | None = None) -> Matrix:
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     """The arrays of a .npy, .npz or .mat file, by name."""
     try:
-        if path.suffix.lower() == ".npy":
-            return {"array": np.load(path, mmap_mode="r")}
-        if path.suffix.lower() == ".npz":
-            with np.load(path) as archive:
-                return dict(archive)
-        return _read_matlab(path)
-    except MemoryError:
-        raise
-    except Exception as error:
-        # A damaged file raises many kinds; only the machine's faults have a number.
-        if isinstance(error, OSError) and error.errno:
-            raise
-        raise StudyError(f"{path}: cannot be read ({error}). Export or copy it again.") from None
+        with rejecting_damage("it"):
+            if path.suffix.lower() == ".npy":
+                return {"array": np.load(path, mmap_mode="r")}
+            if path.suffix.lower() == ".npz":
+                with np.load(path) as archive:
+                    return dict(archive)
+            return _read_matlab(path)
+    except ScanRejected as cause:
+        raise StudyError(f"{path}: cannot be read; {cause}. Export or copy it again.") from None
 
 
 def _read_matlab(path: Path) -> dict[str, np.ndarray]:

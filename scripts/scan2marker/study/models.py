@@ -4,7 +4,8 @@ from typing import ClassVar, Literal
 
 from pydantic import Field, field_validator
 
-from scan2marker.study.settings import OwnEstimator, Settings
+from scan2marker.study.own_estimator import OwnEstimator
+from scan2marker.study.settings import Settings
 
 
 class ModelSettings(Settings):

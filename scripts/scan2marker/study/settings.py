@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from scan2marker.errors import nearest
 
@@ -20,13 +20,7 @@ Name = Annotated[str, AfterValidator(_plain)]
 class Settings(BaseModel):
     """Unknown keys are errors, and a field's docstring is its entry in the reference page."""
 
-    model_config = ConfigDict(
-        defer_build=True,
-        extra="forbid",
-        frozen=True,
-        use_attribute_docstrings=True,
-        allow_inf_nan=False,
-    )
+    model_config = ConfigDict(defer_build=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -36,12 +30,3 @@ class Settings(BaseModel):
             return block
         known = cls.model_fields
         return {k: v if k in known else nearest(str(k), known) for k, v in block.items()}
-
-
-class OwnEstimator(Settings):
-    estimator: str = Field(pattern=r"^(\w+(\.\w+)+|.+\.py:\w+)$")
-    """`package.module.Class` or `path/to/file.py:Class`."""
-    parameters: dict[str, Any] | None = None
-    """Its arguments."""
-    env: str | None = None
-    """A conda env file with the packages that it needs, beside those of envs/learn.yaml."""
