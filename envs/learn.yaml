@@ -5,6 +5,5 @@ dependencies:
   - numba ==0.68.0
   - numpy ==2.4.6
   - orjson ==3.12.0
-  - pydantic ==2.14.1
   - scikit-learn ==1.9.1
   - scipy ==1.17.1
