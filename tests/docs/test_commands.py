@@ -55,6 +55,8 @@ def test_a_command_runs(scan2marker, folder, tmp_path, line):
     first, *_ = arguments = shlex.split(line)
     if first in ("test", "lint"):
         assert f"./run {first}" in (HOME / ".ci/run").read_text()
+    elif line.isalpha():
+        assert f"scan2marker {line} " in scan2marker("--help", cwd=folder).stdout
     elif shipped := [name for name in arguments if name.startswith("config/")]:
         load_study(HOME / shipped[0], problems := Problems())
         problems.raise_any()

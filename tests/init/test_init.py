@@ -169,6 +169,23 @@ def test_a_table_of_features_alone(tmp_path):
     assert plan["inputs"]["table"]["settings"]["columns"] == columns
 
 
+def test_two_tables_of_features_are_not_two_peoples_matrices(tmp_path):
+    header = ",".join(["PatientID", *(f"f{number}" for number in range(30))])
+    rows = [",".join([name, *(f"0.{name}{k}" for k in range(30))]) for name in IDS]
+    for name in ("ct", "pet"):
+        put(tmp_path / "data" / f"{name}.csv", "\n".join([header, *rows]))
+    people(tmp_path / "data" / "clinic.tsv")
+    told = write_study(tmp_path / "data", None, tmp_path / "study.yaml")
+    assert told.count("(table): 12 found") == 2
+
+
+def test_scans_that_are_passed_over_are_counted(tmp_path):
+    matrices(tmp_path / "data", "patients/{}.csv")
+    matrices(tmp_path / "data", "controls/{}.csv", IDS[:5])
+    told = write_study(tmp_path / "data", None, tmp_path / "study.yaml")
+    assert "Not used: controls/001.csv and 4 more" in told
+
+
 def test_odd_names_stay_text(tmp_path):
     root = tmp_path / 'it\'s "$HOME" #1: données'
     matrices(root, "{}.csv")

@@ -90,7 +90,15 @@ def roll_by_name(table: Table) -> Roll:
     for column in _id_columns(table):
         if _is_unique(table.text(column)):
             return Roll(table, column)
-    raise StudyError(f"{table.path}: no column has a different id in each row. Add one.")
+    raise StudyError(
+        f"{table.path}: no column has a different id in each row. Add one; where a person has "
+        "several rows, keep their own column too, as the analysis's `group`."
+    )
+
+
+def lists_people(table: Table) -> bool:
+    """Unlike one person's matrix, which may have a header too."""
+    return any(map(_ID_NAME.search, _id_columns(table)[:1]))
 
 
 def _id_columns(table: Table) -> list[str]:

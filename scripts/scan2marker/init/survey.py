@@ -8,7 +8,14 @@ from scan2marker.init import layout
 from scan2marker.init.bids_inputs import bids_folders, bids_inputs
 from scan2marker.init.draft import CHOOSE, InputDraft, Shown, line, quoted
 from scan2marker.init.plain_inputs import plain_inputs
-from scan2marker.init.roll import Roll, categories, find_roll, read_tables, roll_by_name
+from scan2marker.init.roll import (
+    Roll,
+    categories,
+    find_roll,
+    lists_people,
+    read_tables,
+    roll_by_name,
+)
 from scan2marker.io.table import Table, read_table
 from scan2marker.study.participants import loose_id
 
@@ -66,7 +73,9 @@ def _in_bids(root: Path, tables: list[Table], shown: Shown) -> Found | None:
 
 
 def _in_plain(root: Path, given: list[Table], tables: list[Table], shown: Shown) -> Found:
-    patterns, roll = _patterns_and_roll(root, given or tables)
+    lists = {table.path for table in tables if lists_people(table)}
+    every = [file for file in layout.list_files(root) if root / file not in lists]
+    patterns, roll = _patterns_and_roll(every, given or tables)
     if not patterns:
         return Found([], [], None)
     keys = set(roll.keys if roll else layout.guess_ids(patterns))
@@ -75,13 +84,19 @@ def _in_plain(root: Path, given: list[Table], tables: list[Table], shown: Shown)
     common = {pattern: own for pattern, own in files.items() if 2 * len(own) > most}
     others = [table for table in tables if not (roll and table.path == roll.table.path)]
     inputs, unused = plain_inputs(root, common, others, shown)
+    taken = {file for own in common.values() for file in own} | {t.path.name for t in tables}
+    endings = {Path(pattern).suffix for pattern in common}
+    if alike := [file for file in every if file not in taken and Path(file).suffix in endings]:
+        unused.append(some(alike, 1))
     return Found(inputs, sorted(keys), roll, unused) if inputs else Found([], [], None)
 
 
-def _patterns_and_roll(root: Path, tables: list[Table]) -> tuple[layout.Patterns, Roll | None]:
+def _patterns_and_roll(
+    files: list[str], tables: list[Table]
+) -> tuple[layout.Patterns, Roll | None]:
     """People's folders come from a column if one names them, else from a `*` if a table lists the
     people. Without a table they become a column of the one that is written."""
-    every = layout.find_patterns(layout.list_files(root))
+    every = layout.find_patterns(files)
     every = {pattern: paths for pattern, paths in every.items() if len(paths) > 1}
     folders = layout.cohort_folders(every, [v for t in tables for v in categories(t).values()])
     named, starred = (layout.across(folders, every, wildcard) for wildcard in (False, True))
