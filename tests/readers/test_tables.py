@@ -182,3 +182,13 @@ def test_label_tables_as_atlases_ship_them(tmp_path, text, names, ids):
     (tmp_path / "r.txt").write_text(text)
     regions = read_regions(tmp_path / "r.txt")
     assert (",".join(regions.names), ",".join(regions.ids or [])) == (names, ids)
+
+
+def test_a_sheet_with_a_far_stray_cell_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "age"])
+    book.active.append(["a", 40])
+    book.active["Z1000000"] = "x"
+    book.save(tmp_path / "stray.xlsx")
+    with pytest.raises(StudyError, match="reaches row 1,000,000 and column 26"):
+        read_table(tmp_path / "stray.xlsx")

@@ -26,8 +26,8 @@ VERBATIM = re.compile(
 
 # Looking for garbage, of which there is next to none, is a quarter of Snakemake's time.
 SNAKEMAKE = (
-    "import atexit, gc; gc.set_threshold(200_000); atexit.register(gc.freeze); "
-    "from snakemake.cli import main; main()"
+    "import atexit, gc, sys; gc.set_threshold(200_000); atexit.register(gc.freeze); "
+    "sys.argv[0] = 'snakemake'; from snakemake.cli import main; main()"
 )
 PARTIAL = re.compile(r"features|figures|tables|setup|.*\.(tsv|png|pdf|svg)|-U|--until|--omit-from")
 

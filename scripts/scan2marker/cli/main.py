@@ -20,8 +20,10 @@ import sys
 from pathlib import Path
 
 from scan2marker import __version__
-from scan2marker.errors import StudyError
+from scan2marker.errors import StudyError, nearest
 from scan2marker.job import spare_garbage_collection
+
+COMMANDS = ("init", "check", "setup", "predict")
 
 
 def main() -> None:
@@ -54,16 +56,15 @@ def _dispatch(arguments: list[str]) -> int:
     from scan2marker.cli.demo import demo_study
     from scan2marker.workflow.plan import make_plan
 
-    command = arguments.pop(0) if arguments[:1] in (["check"], ["setup"], ["predict"]) else "run"
+    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "run"
     if command == "predict":
         from scan2marker.workflow.prediction import plan_prediction
 
-        if len(arguments) < 2:
-            raise StudyError("predict takes a model file, and a study file or a feature table.")
+        if len(arguments) < 2 or arguments[0].endswith((".yaml", ".yml")):
+            raise StudyError("predict takes a model file, and then a study file or a table.")
         plan = plan_prediction(Path(arguments.pop(0)), Path(arguments.pop(0)))
     else:
-        is_given = arguments and not arguments[0].startswith("-")
-        plan = make_plan(Path(arguments.pop(0)) if is_given else demo_study(arguments))
+        plan = make_plan(_take_study_file(arguments) or demo_study(arguments))
     print(summary.describe_plan(plan), flush=True)
     if command == "check":
         print("No problems found.")
@@ -73,6 +74,21 @@ def _dispatch(arguments: list[str]) -> int:
         print("Ready. This study now runs without a network.")
         return 0
     return launch.run_study(plan, arguments)
+
+
+def _take_study_file(arguments: list[str]) -> Path | None:
+    """None means the demo, which a slip must not start."""
+    if not arguments or arguments[0].startswith("-"):
+        if late := [word for word in arguments if word.lower().endswith((".yaml", ".yml"))]:
+            raise StudyError(f"put the study file first: scan2marker {late[0]} [OPTIONS]")
+        return None
+    path = Path(arguments.pop(0))
+    if path.is_dir() or path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        raise StudyError(f"{path}: is not a study file. `scan2marker init {path}` writes one.")
+    if not path.suffix and not path.exists():
+        remedy = nearest(str(path), COMMANDS)
+        raise StudyError(f"{path}: is neither a study file nor a command.{remedy}")
+    return path
 
 
 def _init(arguments: list[str]) -> int:

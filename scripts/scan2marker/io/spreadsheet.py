@@ -6,12 +6,15 @@ from pathlib import Path
 from scan2marker.errors import StudyError, nearest
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_MEGABYTES, MAX_CELLS = 300, 25_000_000
 
 
 def read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
     """The `wanted` sheet, or else all that are not hidden. A cell with an error is empty."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    if path.stat().st_size > MAX_MEGABYTES * 2**20:
+        raise StudyError(f"{path}: over the limit of {MAX_MEGABYTES} MB. Save it as csv.")
     sheets = {}
     try:
         book = CalamineWorkbook.from_path(path)
@@ -22,6 +25,12 @@ def read_sheets(path: Path, wanted: str | None) -> dict[str, list[list[str]]]:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for name in [wanted] if wanted else shown:
             sheet = book.get_sheet_by_name(name)
+            height, width = (last + 1 for last in sheet.end or (0, 0))
+            if height * width > MAX_CELLS:
+                raise StudyError(
+                    f"{path}, sheet {name!r}: reaches row {height:,} and column {width:,}, over "
+                    f"the limit of {MAX_CELLS:,} cells. Delete any stray cell, or save it as csv."
+                )
             sheets[name] = rows = list(map(_as_text, sheet.to_python(skip_empty_area=False)))
             # Cells that are merged downwards show one value for all their rows.
             for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
