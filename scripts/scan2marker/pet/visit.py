@@ -63,15 +63,16 @@ def _weighted_sum(path: str, factors: list[float]) -> Image:
 
 
 def _check_plausible(suv: Image, weight: float | None) -> None:
-    highest, positive = suv.data.max(), np.count_nonzero(suv.data > 0)
+    highest = suv.data.max()
     if highest <= 0:
         raise ScanRejected("the image is blank")
     remedy = "check `units`, the dose and the weight"
     # A few voxels at the injection site or in the bladder can be that high.
-    if highest < 0.05 or np.count_nonzero(suv.data > 500) > 1e-3 * positive:
+    hot = np.count_nonzero(suv.data > 500) if highest > 500 else 0
+    if highest < 0.05 or (hot and hot > 1e-3 * np.count_nonzero(suv.data > 0)):
         raise StudyError(f"an SUV of up to {highest:.3g} is implausible; {remedy}")
     # SUV is in g/mL, and over the whole body it adds up to the weight.
-    share = suv.data.sum(dtype=float) * suv.spacing.prod() / 1e6 / (weight or HEAVIEST_KG)
+    share = suv.data.sum() * suv.spacing.prod() / 1e6 / (weight or HEAVIEST_KG)
     if share > MOST_OF_THE_DOSE:
         raise StudyError(
             f"an SUV of up to {highest:.3g} is implausible, as the image would hold {share:.1f} "
