@@ -19,6 +19,7 @@ from scan2marker.models.knn import NEIGHBOURS
 from scan2marker.models.random_forest import bootstraps
 from scan2marker.models.registry import apply_model, fit_model
 from scan2marker.models.tuning import held_out_masks
+from scan2marker.solvers.neighbours import votes
 from scan2marker.solvers.products import products
 
 SHAPES = [(70, 8), (40, 150)]
@@ -96,9 +97,9 @@ def test_neighbour_votes(shape, classes, name, k):
     problem, fresh, _ = planted(*shape, classes)
     ours = apply_model(fit_model(name, {"neighbours": k} if k > 1 else {}, problem), fresh)
     if classes:
-        votes = KNeighborsClassifier(k).fit(problem.x, problem.y).predict_proba(fresh)
-        votes /= np.bincount(problem.y.astype(int))
-        expected = 2 * votes / votes.sum(axis=1, keepdims=True) - 1
+        shares = KNeighborsClassifier(k).fit(problem.x, problem.y).predict_proba(fresh)
+        shares /= np.bincount(problem.y.astype(int))
+        expected = 2 * shares / shares.sum(axis=1, keepdims=True) - 1
         expected = expected[:, 1] if classes == 2 else expected
     else:
         expected = KNeighborsRegressor(k).fit(problem.x, problem.y).predict(fresh)
@@ -149,6 +150,18 @@ def test_a_large_ridge_with_repeated_rows(alpha):
     ours = apply_model(fit_model("ridge", {"alpha": alpha}, problem), fresh)
     expected = Ridge(alpha).fit(problem.x, problem.y).predict(fresh)
     np.testing.assert_allclose(ours, expected, atol=1e-3 * problem.y.std())
+
+
+@pytest.mark.parametrize("features", [3, 40, 3000])
+def test_every_tied_neighbour_votes_in_coarse_data(features):
+    rng = np.random.default_rng(0)
+    counts, y = rng.random((90, features)) < min(0.5, 4 / features), rng.normal(size=90)
+    x, steps = 0.7 * counts - 0.31, (counts != counts[:, None]).sum(axis=2)
+    sizes = np.array([20, 7, 2, 1])
+    np.fill_diagonal(steps, features + 1)
+    voting = [steps <= np.sort(steps)[:, [size - 1]] for size in sizes]
+    ours = votes(x, x, y[None], np.ones(90), sizes, np.arange(90))[:, 0]
+    np.testing.assert_allclose(ours, [each @ y / each.sum(axis=1) for each in voting], atol=1e-12)
 
 
 def test_neighbours_are_tuned_by_leaving_out_each_person():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LassoCV, lasso_path
+from sklearn.linear_model import Lasso, LassoCV, lasso_path
 from sklearn.preprocessing import scale
 
 from scan2marker.learning.folds import assign_folds
@@ -115,7 +115,19 @@ def test_descent_gives_the_exact_paths_errors_on_columns_that_are(kind):
     design = design_of(np.ascontiguousarray(x), np.flatnonzero(varying(x)))
     paths = design, np.tile(y, (5, 1)), train, np.tile(grid, (5, 1))
     exact = lasso_paths(*paths, 0).errors.sum(axis=0)
-    np.testing.assert_allclose(held_out_errors(*paths), exact, rtol=5e-3)
+    np.testing.assert_allclose(held_out_errors(*paths)[0], exact, rtol=5e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_large_search_chooses_scikit_learns_coefficients(classes):
+    problem, _ = planted_edges(0.8, 1, subjects=220, regions=40)
+    y = problem.y * (1 + np.arange(220) % (classes - 1))
+    ours = LassoSelector(1).select(problem_of(problem.x, y, classes)).details
+    penalty = ours["penalties"][np.nanargmin(ours["errors"])]
+    targets = y if classes == 2 else np.eye(3)[y.astype(int)]
+    expected = Lasso(penalty, tol=1e-10, max_iter=10**5).fit(scale(problem.x), targets).coef_
+    assert expected.any()
+    np.testing.assert_allclose(ours["coefficients"], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("effect", [0.0, 0.6])

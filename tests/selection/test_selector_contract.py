@@ -126,7 +126,7 @@ def test_shards_and_threads_change_nothing_but_the_seed_does(name):
     problem, _ = planted_edges(1.0, 0, regions=20)
     selector = ESTIMATORS[name](**SMALL[name])
     whole = selector.select(problem)
-    shards = [selector.replicate(problem, 0), *selector.shard(problem, range(1, 5))]
+    shards = [*selector.shard(problem, range(1)), *selector.shard(problem, range(1, 5))]
     for other in selector.combine(problem, shards), selector.set_params(n_jobs=2).select(problem):
         np.testing.assert_equal(vars(other), vars(whole))
     with pytest.raises(AssertionError):

@@ -28,15 +28,17 @@ def connectivity(
     series = np.asarray(timeseries, dtype=np.float64)
     if series.ndim != 2:
         raise ValueError(f"timeseries must be time by region, not of shape {series.shape}")
-    series = series[~np.isnan(series).all(axis=1)]
     high, low = series.max(axis=0, initial=-np.inf), series.min(axis=0, initial=np.inf)
+    if np.isnan(high).all() and (missing := np.isnan(series).all(axis=1)).any():
+        return connectivity(series[~missing], measure, fisher_z)
     with np.errstate(invalid="ignore"):
         usable = high - low > FLAT * np.maximum(np.abs(high), np.abs(low))
-    matrix = np.full((len(usable), len(usable)), np.nan)
     if usable.all():
         matrix = _correlations(series, measure, fisher_z)
-    elif usable.any():
-        matrix[np.ix_(usable, usable)] = _correlations(series[:, usable], measure, fisher_z)
+    else:
+        matrix = np.full((len(usable), len(usable)), np.nan)
+        if usable.any():
+            matrix[np.ix_(usable, usable)] = _correlations(series[:, usable], measure, fisher_z)
     np.fill_diagonal(matrix, 0.0)
     return matrix
 
@@ -51,5 +53,5 @@ def _correlations(series: np.ndarray, measure: str, fisher_z: bool) -> np.ndarra
         scale = np.sqrt(np.diag(precision))
         r = (precision + precision.T) / (-2 * np.outer(scale, scale))
     if fisher_z:
-        return np.arctanh(np.clip(r, MARGIN - 1, 1 - MARGIN))
-    return np.clip(r, -1.0, 1.0)
+        return np.arctanh(np.clip(r, MARGIN - 1, 1 - MARGIN, out=r), out=r)
+    return np.clip(r, -1.0, 1.0, out=r)

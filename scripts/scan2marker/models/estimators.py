@@ -1,5 +1,6 @@
 """The models as scikit-learn estimators. Their parameters are those of a study file."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -80,12 +81,12 @@ class Classifier(ClassifierMixin, Model):
         return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0) * 1]
 
 
+@dataclass(eq=False, repr=False)
 class _Pls:
     name = "pls"
 
-    def __init__(self, components: int | None = None, random_state: Any = None) -> None:
-        self.components = components
-        self.random_state = random_state
+    components: int | None = None
+    random_state: Any = None
 
 
 class PlsClassifier(_Pls, Classifier):
@@ -96,11 +97,11 @@ class PlsRegressor(_Pls, Regressor):
     """Partial least squares regression."""
 
 
+@dataclass(eq=False, repr=False)
 class _Ridge:
     name = "ridge"
 
-    def __init__(self, alpha: float | None = None) -> None:
-        self.alpha = alpha
+    alpha: float | None = None
 
 
 class RidgeClassifier(_Ridge, Classifier):
@@ -111,12 +112,12 @@ class RidgeRegressor(_Ridge, Regressor):
     """Ridge regression."""
 
 
+@dataclass(eq=False, repr=False)
 class _SvmLinear:
     name = "svm_linear"
 
-    def __init__(self, cost: float | None = None, random_state: Any = None) -> None:
-        self.cost = cost
-        self.random_state = random_state
+    cost: float | None = None
+    random_state: Any = None
 
 
 class SvmLinearClassifier(_SvmLinear, Classifier):
@@ -127,15 +128,13 @@ class SvmLinearRegressor(_SvmLinear, Regressor):
     """Linear support vector regression."""
 
 
+@dataclass(eq=False, repr=False)
 class _SvmRbf:
     name = "svm_rbf"
 
-    def __init__(
-        self, cost: float | None = None, gamma: float | None = None, random_state: Any = None
-    ) -> None:
-        self.cost = cost
-        self.gamma = gamma
-        self.random_state = random_state
+    cost: float | None = None
+    gamma: float | None = None
+    random_state: Any = None
 
 
 class SvmRbfClassifier(_SvmRbf, Classifier):
@@ -158,11 +157,11 @@ class NnRegressor(_Nn, Regressor):
     """The outcome of the nearest training row."""
 
 
+@dataclass(eq=False, repr=False)
 class _Knn:
     name = "knn"
 
-    def __init__(self, neighbours: int | None = None) -> None:
-        self.neighbours = neighbours
+    neighbours: int | None = None
 
 
 class KnnClassifier(_Knn, Classifier):
@@ -173,20 +172,14 @@ class KnnRegressor(_Knn, Regressor):
     """The mean outcome of the nearest training rows."""
 
 
+@dataclass(eq=False, repr=False)
 class _RandomForest:
     name = "random_forest"
 
-    def __init__(
-        self,
-        trees: int = 100,
-        features: str | float = "sqrt",
-        min_split: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.trees = trees
-        self.features = features
-        self.min_split = min_split
-        self.random_state = random_state
+    trees: int = 100
+    features: str | float = "sqrt"
+    min_split: int | None = None
+    random_state: Any = None
 
 
 class RandomForestClassifier(_RandomForest, Classifier):
@@ -197,10 +190,10 @@ class RandomForestRegressor(_RandomForest, Regressor):
     """A random forest for a numeric outcome."""
 
 
+@dataclass(eq=False, repr=False)
 class LdaClassifier(Classifier):
     """Linear discriminant analysis with equal priors."""
 
     name = "lda"
 
-    def __init__(self, shrinkage: float | None = None) -> None:
-        self.shrinkage = shrinkage
+    shrinkage: float | None = None

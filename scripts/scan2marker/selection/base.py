@@ -48,10 +48,6 @@ class ReplicatedSelector(Selector):
     def replicator(self, problem: Problem) -> Callable[[int], Replicate]:
         """Prepare what the runs share, and return the function that makes run number i."""
 
-    def replicate(self, problem: Problem, i: int) -> Replicate:
-        """Run number i, from 0. For several, `shard` prepares only once."""
-        return self.replicator(problem)(i)
-
     @abstractmethod
     def combine(self, problem: Problem, results: list[Replicate]) -> Selection:
         """The selection, from all runs in order."""

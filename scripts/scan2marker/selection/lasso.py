@@ -83,21 +83,18 @@ class Lasso(Selector):
                 masks.append(fold != np.unique(fold)[:, None])
             return np.concatenate(masks)
 
-        def paths(
-            masks: np.ndarray, grid: np.ndarray
-        ) -> tuple[Design, np.ndarray, np.ndarray, np.ndarray]:
+        def paths(masks: np.ndarray, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             train = np.repeat(masks, len(targets), axis=0)
             penalties = train.mean(axis=1, keepdims=True) * grid
-            return design, np.tile(targets, (len(masks), 1)), train, penalties
+            return np.tile(targets, (len(masks), 1)), train, penalties
 
         all_rows, is_large = np.ones((1, n), dtype=bool), min(n, len(design.columns)) > LARGE
+        first = paths(np.vstack([all_rows, training_masks(1)]), grid)
         if is_large:
-            # The first repeat finds how far down the grid to go.
-            errors = held_out_errors(*paths(training_masks(1), grid), self.rise or np.inf)
+            # The first repeat finds how far down the grid to go, and which columns can matter.
+            errors, columns = held_out_errors(design, *first, self.rise or np.inf)
         else:
-            final = lasso_paths(
-                *paths(np.vstack([all_rows, training_masks(1)]), grid), len(targets)
-            )
+            final = lasso_paths(design, *first, len(targets))
             errors = final.errors.sum(axis=0)
 
         report = Progress(self.name, self.repeats, "repeats", self.verbose)
@@ -105,9 +102,11 @@ class Lasso(Selector):
         for done in range(1, self.repeats, together):
             report(done)
             more = paths(training_masks(min(together, self.repeats - done)), grid[: len(errors)])
-            errors += (
-                held_out_errors(*more) if is_large else lasso_paths(*more, 0).errors.sum(axis=0)
-            )
+            if is_large:
+                errors += held_out_errors(design, *more)[0]
+            else:
+                errors += lasso_paths(design, *more, 0).errors.sum(axis=0)
         if is_large:
-            final = lasso_paths(*paths(all_rows, grid[: errors.argmin() + 1]), len(targets))
+            to_best = paths(all_rows, grid[: errors.argmin() + 1])
+            final = lasso_paths(design_of(problem.x, columns), *to_best, len(targets))
         return errors / (self.repeats * n), final

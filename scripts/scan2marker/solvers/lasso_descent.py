@@ -26,8 +26,8 @@ def held_out_errors(
     train: np.ndarray,
     penalties: np.ndarray,
     rise: float = np.inf,
-) -> np.ndarray:
-    """For each penalty, the squared errors of all paths' held-out rows, summed.
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each penalty the summed squared error of the held-out rows, and the columns tried.
 
     The arguments are those of `lasso_paths`. The paths end at the first penalty whose error is the
     share `rise` above the least so far.
@@ -59,7 +59,7 @@ def held_out_errors(
         if errors[-1] > (1 + rise) * min(errors):
             break
         last = penalty
-    return np.array(errors)
+    return np.array(errors), design.columns[filled[: len(design.columns)]]
 
 
 @compiled

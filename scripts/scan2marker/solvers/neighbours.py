@@ -11,7 +11,7 @@ from scan2marker.solvers.products import products
 
 TIE = 1e-10
 """Squared distances tie within this, per standardised feature and relative to themselves."""
-ROUGH = 1e-4
+ROUGH = 5e-5
 """Bounds the error of a difference of two rough squared distances, as a share of the new row's
 squared length plus the distance."""
 
@@ -61,6 +61,7 @@ def _add_votes(
     sums: np.ndarray,
 ) -> None:
     distances, voters = np.empty(len(known)), np.empty(len(known), dtype=np.uint32)
+    doubtful = np.empty(len(known), dtype=np.bool_)
     floor, most = TIE * known.shape[1], counts[0]
     for i in range(len(new)):
         own, size, limit = new_lengths[i], 0, np.inf
@@ -73,14 +74,19 @@ def _add_votes(
                     limit = distances[most - 1] + ROUGH * (own + distances[most - 1]) + floor
                     while size > most and distances[size - 1] > limit:
                         size -= 1
-        previous = -np.inf
+        # Only where the last voter and the next row are close can rounding change who votes.
+        doubtful[:size] = False
+        for count in counts:
+            if count < size:
+                last, following = distances[count - 1], distances[count]
+                margin = ROUGH * (own + last) + floor
+                for place in range(size if following - last <= margin else 0):
+                    doubtful[place] |= last - margin <= distances[place] <= following + margin
         for place in range(size):
-            distance = distances[place]
-            following = distances[place + 1] if place + 1 < size else np.inf
-            gap, previous = min(distance - previous, following - distance), distance
-            if gap <= ROUGH * (own + distance) + floor:
-                distance = _squared_distance(new[i], known[voters[place]])
-            _insert(distances, voters, place, distance, voters[place])
+            distance, voter = distances[place], voters[place]
+            if doubtful[place]:
+                distance = _squared_distance(new[i], known[voter])
+            _insert(distances, voters, place, distance, voter)
         for c in range(len(counts) if size else 0):
             limit = distances[min(counts[c], size) - 1] * (1 + TIE) + floor
             for k in range(len(target)):

@@ -15,6 +15,9 @@ GRAPHS_IN_A_JOB = 100
 def selection_seconds(name: str, settings: dict[str, Any], rows: int, columns: int) -> float:
     """Curves through the measurements in docs/benchmarks/selection.md."""
     size, cells = 0.05 + (rows / 79) ** 2, rows * columns
+    if settings.get("kernel", "linear") == "linear" and settings.get("scale", True):
+        # On many rows, coordinate descent takes over.
+        size = min(size, rows / 40)
     if name == "genetic":
         # Masks recur, and their fitness is remembered.
         masks = (settings["population"] * settings["generations"]) ** 0.67
