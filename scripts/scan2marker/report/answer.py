@@ -131,7 +131,7 @@ def _published(analysis: SavedAnalysis) -> list[str]:
         return []
     metric = analysis.about["published"]["metrics"][0]
     rows = analysis.rows("performance", protocol="published", cohort="training", metric=metric)
-    lines = []
+    name, lines = METRIC_NAMES[metric] if metric in CHANCE else metric.replace("_", " "), []
     for top in sorted(rows, key=lambda row: -row["value"])[:1]:
         same = key_of(top) | {"cohort": "training", "metric": metric}
         others = [
@@ -141,7 +141,7 @@ def _published(analysis: SavedAnalysis) -> list[str]:
         ]
         lines.append(
             f"The paper's protocol selects on all rows, and so flatters. Its best "
-            f"{METRIC_NAMES[metric]}, with {pipeline_name(top)}, is "
+            f"{name}, with {pipeline_name(top)}, is "
             f"{'; '.join([with_interval(top), *others])}."
         )
     return lines
