@@ -51,9 +51,11 @@ def test_the_readmes_study_finds_what_was_planted(folder):
 
 @pytest.mark.parametrize("line", commands("./run", "scan2marker"))
 def test_a_command_runs(scan2marker, folder, tmp_path, line):
-    """The demo, which has no arguments, and the papers' studies have tests of their own."""
+    """The demo, which names no study, and the papers' studies have tests of their own."""
     first, *_ = arguments = shlex.split(line)
-    if first in ("test", "lint"):
+    if first.startswith("-") and first not in ("--help", "--version"):
+        get_argument_parser().parse_args(arguments)
+    elif first in ("test", "lint"):
         assert f"./run {first}" in (HOME / ".ci/run").read_text()
     elif line.isalpha():
         assert f"scan2marker {line} " in scan2marker("--help", cwd=folder).stdout
