@@ -20,7 +20,7 @@ from scan2marker.solvers.lasso_design import Design, design_of
 LARGE = 200
 """With more rows and more columns than this, exact paths are slow at the small penalties."""
 SMALL_WORK = 1e11
-"""Paths times rows² times columns that take about a second."""
+"""Paths times rows² times columns that are solved in one batch."""
 
 
 @dataclass(eq=False, repr=False)
