@@ -5,7 +5,9 @@ import re
 import struct
 
 import numpy as np
+import pytest
 
+from scan2marker.errors import StudyError
 from scan2marker.init.study_file import write_study
 from scan2marker.workflow.plan import make_plan
 
@@ -16,6 +18,9 @@ def fill_in(study, **choices):
     """Makes the choices, which must be exactly those marked."""
     text = study.read_text()
     assert sorted(re.findall(r"^ *(\w+): CHOOSE", text, re.MULTILINE)) == sorted(choices)
+    if choices:
+        with pytest.raises(StudyError, match="still has CHOOSE for"):
+            make_plan(study)
     for key, value in choices.items():
         text = text.replace(f"{key}: CHOOSE", f"{key}: {value}")
     study.write_text(text)

@@ -1,5 +1,6 @@
 """Demographics by group: the first table of a paper."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from scan2marker.evaluation.design import Design
 from scan2marker.io.results import Row
 
+OPPOSITES = str.maketrans("<>≤≥=", "≥≤><≠")
 FIRST = "characteristic"
 Groups = dict[str, list[str]]
 
@@ -15,7 +17,12 @@ Groups = dict[str, list[str]]
 def side_names(outcome: str, classes: list[str], event: str | None) -> list[str]:
     """The classes, or the two sides of the event. A bare number would say nothing."""
     named = [f"{outcome} {name}" if name[-1].isdigit() else name for name in classes]
-    return named or [f"not {event}", f"{event}"]
+    return named or [_opposite(str(event)), str(event)]
+
+
+def _opposite(event: str) -> str:
+    signs = re.findall(r"[<>≤≥=]| or ", event)
+    return event.translate(OPPOSITES) if len(signs) == 1 else f"not ({event})"
 
 
 def groups_of(design: Design, outcome: str, event: str | None) -> Groups:

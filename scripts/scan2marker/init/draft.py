@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from scan2marker.errors import some
+from scan2marker.study.loader import CHOOSE
 
-CHOOSE = "CHOOSE"
 FEATURES = {"pet": ".radiomics", "table": ""}
 _ONE_LINE: dict[str, Any] = {"default_style": '"', "allow_unicode": True, "width": 10**6}
 

@@ -8,11 +8,12 @@ from scan2marker.errors import StudyError
 from scan2marker.features.matrix_files import FEWEST_VOLUMES
 from scan2marker.features.region_table import read_regions
 from scan2marker.init.bids_inputs import KINDS
-from scan2marker.init.draft import ATLAS, CHOOSE, InputDraft, Shown, line, quoted
+from scan2marker.init.draft import ATLAS, InputDraft, Shown, line, quoted
 from scan2marker.init.file_roles import COMPANIONS, comes_with, role_of
 from scan2marker.io.matrix import read_matrix
 from scan2marker.io.table import Table
 from scan2marker.study.bids import NIFTI
+from scan2marker.study.loader import CHOOSE
 
 _LATER = re.compile(r"(?i)post|follow|after")
 

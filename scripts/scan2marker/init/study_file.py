@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from scan2marker.errors import StudyError, some
-from scan2marker.init.draft import CHOOSE, InputDraft, line, quoted, remark
+from scan2marker.init.draft import InputDraft, line, quoted, remark
 from scan2marker.init.layout import FOLDER, ID
 from scan2marker.init.roll import Roll
 from scan2marker.init.survey import survey
@@ -13,6 +13,7 @@ from scan2marker.io.numbers import is_missing
 from scan2marker.io.results import write_rows
 from scan2marker.io.table import read_table
 from scan2marker.learning.feasibility import FEWEST_PEOPLE
+from scan2marker.study.loader import CHOOSE, UNCHOSEN
 
 MOST_CLASSES = 6
 _OUTCOME_NAME = re.compile(r"(?i)target|outcome|label|class|group|diagnos|respon")
@@ -61,7 +62,7 @@ def write_study(folder: Path, participants: Path | None, out: Path) -> str:
         )
     if found.roll is None:
         told.append(f"No table lists these ids, so wrote {listing}. Add your outcome to it.")
-    marks = len(re.findall(rf"^[^#\n]*: {CHOOSE}\b", text, re.MULTILINE))
+    marks = len(UNCHOSEN.findall(text))
     todo = f"Replace {CHOOSE} in {marks} place{'s' * (marks > 1)}, then" if marks else "Next,"
     return "\n".join([*told, f"Wrote {out}. {todo} run `check` on it."])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from scan2marker.errors import StudyError, some
 from scan2marker.init import layout
 from scan2marker.init.bids_inputs import bids_folders, bids_inputs
-from scan2marker.init.draft import CHOOSE, InputDraft, Shown, line, quoted
+from scan2marker.init.draft import InputDraft, Shown, line, quoted
 from scan2marker.init.plain_inputs import plain_inputs
 from scan2marker.init.roll import (
     Roll,
@@ -17,6 +17,7 @@ from scan2marker.init.roll import (
     roll_by_name,
 )
 from scan2marker.io.table import Table, read_table
+from scan2marker.study.loader import CHOOSE
 from scan2marker.study.participants import loose_id
 
 FEWEST_FEATURES = 20

@@ -8,12 +8,15 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from scan2marker.errors import Problems, StudyError, nearest
+from scan2marker.errors import Problems, StudyError, nearest, some
 from scan2marker.io.text import read_text
 from scan2marker.study.kinds import KINDS
 from scan2marker.study.schema import Study
 
 MAX_MEGABYTES, MAX_VALUES = 1, 200_000
+# What `init` writes where only the user can decide.
+CHOOSE = "CHOOSE"
+UNCHOSEN = re.compile(rf"^ *(?:- )?(\w+): {CHOOSE} *(?:#|$)", re.MULTILINE)
 # By a sign in the YAML library's message.
 _REMEDIES = {
     "'\\t'": "Indent with spaces, not tabs",
@@ -54,8 +57,14 @@ def read_yaml(path: Path) -> dict[str, Any]:
     """Every value is text until the schema converts it: the id 010 is not eight, nor NO false."""
     if not path.is_file():
         raise StudyError(f"{path}: no such study file. Correct the path.")
+    text = read_text(path, MAX_MEGABYTES)
+    if unchosen := UNCHOSEN.findall(text):
+        raise StudyError(
+            f"{path}: still has {CHOOSE} for {some(unchosen, 15)}. The comment beside each says "
+            "what to write."
+        )
     try:
-        node = yaml.compose(read_text(path, MAX_MEGABYTES), yaml.SafeLoader)
+        node = yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
