@@ -68,6 +68,16 @@ def test_a_second_run_does_nothing_and_figures_return_without_a_refit(folder, sc
     assert rules_rerun(results, before) == {"draw_figures", "write_report"}
 
 
+def test_a_figure_that_no_longer_applies_is_removed(folder, scan2marker):
+    figures = results_of(folder) / "analyses/main/figures"
+    (figures / "permutations.png").rename(figures / "mine.png")
+    (figures / "permutations.pdf").write_text("of the earlier settings")
+    validation = ANALYSIS["validation"] | {"permutations": 0}
+    scan2marker(write_study(folder, ANALYSIS | {"validation": validation}), "figures", cwd=folder)
+    assert not list(figures.glob("permutations.*"))
+    assert (figures / "mine.png").exists() and (figures / "roc.png").exists()
+
+
 def test_a_changed_model_reruns_no_feature_rule_and_no_selection(folder, scan2marker):
     before = log_times(results_of(folder))
     scan2marker(write_study(folder, ANALYSIS | {"models": ["svm_linear"]}), "tables", cwd=folder)

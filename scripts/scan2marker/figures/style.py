@@ -98,3 +98,8 @@ def save_figure(figure: Figure, stem: Path, formats: Sequence[str]) -> None:
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as partial:
             figure.savefig(partial, metadata=_METADATA[suffix])
+
+
+def remove_figure(stem: Path) -> None:
+    for suffix in _METADATA:
+        stem.with_name(f"{stem.name}.{suffix}").unlink(missing_ok=True)

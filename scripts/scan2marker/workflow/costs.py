@@ -13,7 +13,7 @@ GRAPHS_IN_A_JOB = 100
 
 
 def selection_seconds(name: str, settings: dict[str, Any], rows: int, columns: int) -> float:
-    """Curves through the measurements in docs/benchmarks/selection.md."""
+    """Curves through the measurements in docs/benchmarks.md."""
     size, cells = 0.05 + (rows / 79) ** 2, rows * columns
     if settings.get("kernel", "linear") == "linear" and settings.get("scale", True):
         # On many rows, coordinate descent takes over.
