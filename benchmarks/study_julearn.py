@@ -85,6 +85,7 @@ if __name__ == "__main__":
             if len(table) < 100:
                 for selector in ("correlation", "cars", "lasso"):
                     ours(folder, selector, "svm_linear")  # compiles
+                ours(folder, "correlation", "fixed")
             for model in ("svm_linear", "svm_rbf", "fixed") if "filter" in parts else ():
                 compare(folder, "correlation", model, ["manual", "same"], is_large)
             for selector in ("cars", "lasso") if "papers" in parts and not is_large else ():

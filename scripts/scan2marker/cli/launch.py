@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scan2marker.cache import cache_folder, locked
-from scan2marker.cli import summary
+from scan2marker.cli import engine, summary
 from scan2marker.cli.progress import follow
 from scan2marker.conda import conda_folder, installed_env
 from scan2marker.errors import StudyError
@@ -24,11 +24,6 @@ VERBATIM = re.compile(
     r"report|touch|delete-.*|cleanup-.*)"
 )
 
-# Looking for garbage, of which there is next to none, is a quarter of Snakemake's time.
-SNAKEMAKE = (
-    "import atexit, gc, sys; gc.set_threshold(200_000); atexit.register(gc.freeze); "
-    "sys.argv[0] = 'snakemake'; from snakemake.cli import main; main()"
-)
 PARTIAL = re.compile(r"features|figures|tables|setup|.*\.(tsv|png|pdf|svg)|-U|--until|--omit-from")
 
 
@@ -105,7 +100,7 @@ def _snakemake(results: Path, options: list[str]) -> tuple[list[str], dict[str, 
     options = list(map(_resolved, ["", *options], options))
     has_cores = any(re.match(r"-[cj]|--(cores|jobs|profile|executor)", o) for o in options)
     command = [
-        *(sys.executable, "-P", "-c", SNAKEMAKE, "--config", "frozen=1", "--sdm", "conda"),
+        *(sys.executable, "-P", engine.__file__, "--config", "frozen=1", "--sdm", "conda"),
         *("--snakefile", str(HOME / "Snakefile"), "--directory", str(results)),
         *("--conda-prefix", str(cache_folder() / "envs")),
         *([] if has_cores else ["--cores", "all"]),
