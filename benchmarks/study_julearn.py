@@ -1,6 +1,6 @@
 """Whole nested studies beside julearn, as whole processes on all cores, from a table on disk.
 
-python benchmarks/study_julearn.py PYTHON_WITH_JULEARN [filter papers]
+python benchmarks/study_julearn.py PYTHON_WITH_JULEARN [filter papers] [ROWS]
 """
 
 from timing import DATA, process_seconds  # isort: skip
@@ -76,9 +76,12 @@ def compare(folder, selector, model, styles, is_scaled):
 
 
 if __name__ == "__main__":
-    parts = sys.argv[2:] or ["filter", "papers"]
+    parts = {"filter", "papers"}.intersection(sys.argv) or {"filter", "papers"}
+    sizes = [int(word) for word in sys.argv[2:] if word.isdigit()]
     with tempfile.TemporaryDirectory() as scratch:
         for title, table in tables():
+            if sizes and len(table) not in sizes:
+                continue
             print(title)
             folder, is_large = Path(scratch), len(table) == 1000
             table.to_csv(folder / "table.csv", index_label="participant_id")

@@ -42,10 +42,10 @@ def fit_seconds(model: str, rows: int, columns: int) -> float:
     return 2.5e-4 + solver + 5e-9 * rows * columns + 1.5e-11 * rows * columns * min(rows, columns)
 
 
-def shard_size(seconds_each: float) -> int:
+def shard_size(seconds_each: float, job_seconds: float = JOB_SECONDS) -> int:
     """How many fit in a job, rounded down to 1, 2 or 5 times a power of ten."""
     sizes = [digit * 10**power for power in range(4) for digit in (1, 2, 5)]
-    return max((size for size in sizes if size * seconds_each <= JOB_SECONDS), default=1)
+    return max((size for size in sizes if size * seconds_each <= job_seconds), default=1)
 
 
 def ranges(total: int, size: int) -> list[str]:

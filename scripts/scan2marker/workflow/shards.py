@@ -8,6 +8,8 @@ from scan2marker.workflow import costs
 
 # A baseline makes the outer fit alone, which is this share of a fold's time.
 OUTER_SHARE = 0.4
+# Folds are few, and one job for them all would leave a workstation's other cores idle.
+FOLDS_SECONDS, FEWEST_FOLDS = 10, 5
 
 
 def plan_shards(
@@ -28,8 +30,10 @@ def plan_shards(
         blocks[f"permutations{repeat + 1}"] = (planned["permutations"], planned["folds"])
     shards = {}
     for block, (total, splits) in blocks.items():
-        size = chosen.size or costs.shard_size(each * splits)
-        for span in costs.ranges(total, size):
+        size = costs.shard_size(each * splits)
+        if block == "folds":
+            size = min(size, max(FEWEST_FOLDS, costs.shard_size(each * splits, FOLDS_SECONDS)))
+        for span in costs.ranges(total, chosen.size or size):
             count = splits * len(span_range(span))
             shards[f"{block}/{span}"] = {"select": count * select, "fit": count * fit}
     runs: list[str] = []
