@@ -17,6 +17,8 @@ from scan2marker.images.nifti import write_image
 from scan2marker.images.resample import resample, sample
 from scan2marker.images.template import mni_template
 
+pytestmark = pytest.mark.usefixtures("ants")
+
 OPTIONS = Options(seed=1, streamlines=0)
 
 
