@@ -5,10 +5,10 @@ from pathlib import Path
 from scan2marker.evaluation.design import Design
 from scan2marker.evaluation.predictors import load_predictors
 from scan2marker.evaluation.saved import describe_model
-from scan2marker.evaluation.tables import PIPELINE
 from scan2marker.io.bundle import load_bundle
 from scan2marker.io.model_file import write_model
 from scan2marker.io.results import read_rows
+from scan2marker.io.saved_analysis import PIPELINE
 from scan2marker.job import JobSettings, run
 
 NUMBERS = ("value", "ci_low", "ci_high", "p_value", "n")

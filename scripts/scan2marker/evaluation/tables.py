@@ -13,8 +13,8 @@ from scan2marker.evaluation.design import BASELINES, Design
 from scan2marker.evaluation.estimates import Scored, View, estimates, views
 from scan2marker.evaluation.metrics import Results, headline
 from scan2marker.io.results import Row
+from scan2marker.io.saved_analysis import PIPELINE
 
-PIPELINE = ["features", "selector", "model"]
 KEY = [*PIPELINE, "protocol", "cohort"]
 # Guessing the base rate has these values in any sample.
 FIXED_BY_GUESSING = ("roc_auc", "balanced_accuracy", "sensitivity", "specificity")

@@ -58,6 +58,9 @@ class Cells:
         kept = list(rows)
         return replace(self, rows=[self.rows[r] for r in kept], lines=[self.lines[r] for r in kept])
 
+    def without_empty_rows(self) -> "Cells":
+        return self.take(row for row in range(len(self)) if not self.is_empty(row))
+
     def resized(self, width: int) -> "Cells":
         """With rows cut or filled to one width, which `column` and `numbers` need."""
         rows = []

@@ -26,14 +26,14 @@ EARLY_NAMES = dict(zip(["x", "y", "z", "rotx", "roty", "rotz"], MOTION, strict=T
 
 def read_confounds(path: Path) -> dict[str, np.ndarray]:
     """Each column, by its `column_name`; without a header, by its number."""
-    cells = read_cells(path, spaces=True)[0]
+    cells = read_cells(path, spaces=True)[0].without_empty_rows()
     # The header is the line above the first that is mostly numbers.
-    rows = [row for row in range(len(cells)) if not cells.is_empty(row)]
-    start = next((k for k, row in enumerate(rows) if _mostly_numbers(cells.row(row))), None)
+    rows = range(len(cells))
+    start = next((row for row in rows if _mostly_numbers(cells.row(row))), None)
     if start is None:
         raise StudyError(f"{path}: has no row of numbers. Give it a row for each volume.")
     body = cells.take(rows[start:])
-    header = cells.row(rows[start - 1]) if start else _unwritten_header(path, body.width(0))
+    header = cells.row(start - 1) if start else _unwritten_header(path, body.width(0))
     for row in range(len(body)):
         if body.width(row) != len(header):
             raise StudyError(

@@ -76,8 +76,7 @@ def check_scheme(bvals: np.ndarray, vectors: np.ndarray) -> None:
 
 def _read_numbers(path: Path) -> np.ndarray:
     try:
-        cells = read_cells(path, spaces=True)[0]
-        cells = cells.take(row for row in range(len(cells)) if not cells.is_empty(row))
+        cells = read_cells(path, spaces=True)[0].without_empty_rows()
         # A line may end with a separator.
         widths = {sum(map(bool, cells.row(row))) for row in range(len(cells))}
         if len(widths) > 1:

@@ -128,7 +128,7 @@ def _column_key(name: str) -> str:
 
 def _from_header(sheets: list[Cells], keys: set[str]) -> tuple[Cells, int]:
     """The first sheet with a key, from its header on without empty rows; and the key's place."""
-    sheets = [s.take(row for row in range(len(s)) if not s.is_empty(row)) for s in sheets]
+    sheets = [sheet.without_empty_rows() for sheet in sheets]
     found = [(sheet, *_find_header(sheet, keys)) for sheet in sheets]
     cells, start, key = next((each for each in found if each[2] is not None), found[0])
     for other, other_start, _ in found:

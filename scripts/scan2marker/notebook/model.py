@@ -12,7 +12,7 @@ from scan2marker.evaluation.saved import predict
 from scan2marker.features.feature_set import FeatureSet
 from scan2marker.io.model_file import SECTIONS, read_model, write_model
 from scan2marker.notebook.frames import as_frame, feature_set, paired, participants
-from scan2marker.study.terms import term_values
+from scan2marker.study.terms import rows_to_score, term_values
 
 COLUMNS = ("score", "probability", "predicted", "predicted_event", "flags")
 
@@ -70,12 +70,7 @@ class Model:
         people, values = participants(frame[sorted(wanted)], "people"), dict[str, Any]()
         for term in terms:
             values |= term_values(term, people)
-        sites = people.levels(recipe["site"]) if recipe["site"] else {}
-        return {
-            name: {"participant": name, "site": sites.get(name)}
-            | {"terms": {column: cells[name] for column, cells in values.items()}}
-            for name in frame.index
-        }
+        return rows_to_score(people, values, recipe["site"])
 
 
 def _features(frame: pd.DataFrame, trained: dict[str, Any]) -> FeatureSet:

@@ -24,6 +24,7 @@ from scan2marker.features.duplicates import identical_rows, similar_connectomes
 from scan2marker.features.feature_set import FeatureSet
 from scan2marker.io.names import fold
 from scan2marker.io.results import Row
+from scan2marker.io.saved_analysis import PIPELINE
 from scan2marker.notebook.frames import LABELLED, feature_set, paired, participants
 from scan2marker.notebook.model import Model
 from scan2marker.selection.registry import make_selector
@@ -195,7 +196,7 @@ def _run(
 
 
 def _model(about: Row, described: dict[str, Any], roster: Row, performance: pd.DataFrame) -> Model:
-    key = ["features", "selector", "model"]
+    key = list(PIPELINE)
     own = performance[(performance[key] == [about[name] for name in key]).all(axis=1)]
     described["recipe"] |= {"id": "participant_id", "site": roster["site"]}
     inputs = described["pipeline"]["inputs"]

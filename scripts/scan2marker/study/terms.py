@@ -70,3 +70,18 @@ def term_values(term: dict[str, Any], people: Participants) -> dict[str, Mapping
     spelling = {value_key(level): level for level in term["levels"]}
     levels = people.levels(column).items()
     return {column: {i: level and spelling.get(value_key(level), level) for i, level in levels}}
+
+
+def rows_to_score(
+    people: Participants, values: Mapping[str, Mapping[str, Any]], site: str | None
+) -> dict[str, dict[str, Any]]:
+    """New people as a saved model takes them. `values` are the `term_values` of its terms."""
+    sites = people.levels(site) if site and people.has(site) else {}
+    return {
+        name: {
+            "participant": name,
+            "site": sites.get(name),
+            "terms": {column: cells[name] for column, cells in values.items()},
+        }
+        for name in people.ids
+    }

@@ -15,7 +15,7 @@ from scan2marker.study.files import stamp
 from scan2marker.study.inputs.base import Input
 from scan2marker.study.loader import load_study
 from scan2marker.study.schema import Study
-from scan2marker.study.terms import term_values
+from scan2marker.study.terms import rows_to_score, term_values
 from scan2marker.workflow.frozen import Plan
 from scan2marker.workflow.plan import plan_study
 
@@ -54,22 +54,12 @@ def plan_prediction(model_file: Path, study_file: Path) -> Plan:
     for term in terms:
         with problems.gather(f"the model needs {term['column']!r}"):
             values |= term_values(term, people)
-    site = recipe["site"]
-    sites = people.levels(site) if site and people.has(site) else {}
     problems.raise_any()
-    rows = {
-        name: {
-            "participant": name,
-            "site": sites.get(name),
-            "terms": {column: cells[name] for column, cells in values.items()},
-        }
-        for name in people.ids
-    }
     return plan | {
         "predict": {
             "model": stamp(model_file.resolve()),
             "sets": sets,
-            "rows": rows,
+            "rows": rows_to_score(people, values, recipe["site"]),
             "output": f"predictions/{file_name(model_file.stem)}.tsv",
         }
     }
